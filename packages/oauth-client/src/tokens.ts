@@ -27,10 +27,14 @@ const tokenResponse = z.object({
 export const formOf = (form: Form): URLSearchParams =>
   new URLSearchParams(Object.entries(form).filter((field): field is [string, string] => field[1] !== undefined));
 
+/** Leaves `-`, `.` and `_` alone, so that usual ids and secrets also suit a server that does not decode them, as Google. */
+export const basicAuthOf = (clientId: string, clientSecret: string): string =>
+  `Basic ${btoa([clientId, clientSecret].map(encodeURIComponent).join(':'))}`;
+
 function post(http: Http, url: string, { clientId, clientSecret, clientAuth }: OAuthClient, form: Form) {
   const headers: Record<string, string> = { 'content-type': 'application/x-www-form-urlencoded' };
   const inHeader = clientSecret !== undefined && clientAuth === 'basic';
-  if (inHeader) headers.authorization = `Basic ${btoa([clientId, clientSecret].map(encodeURIComponent).join(':'))}`;
+  if (inHeader) headers.authorization = basicAuthOf(clientId, clientSecret);
   const body = formOf(inHeader ? form : { ...form, client_id: clientId, client_secret: clientSecret });
   return fetchJson(http, url, { headers, body: body.toString() });
 }

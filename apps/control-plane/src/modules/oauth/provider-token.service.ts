@@ -45,7 +45,11 @@ export class ProviderTokenService {
       const keys = (await this.keys.publicKeys(tx, config)).providerKeys;
       const verified = issuer && audience && (await verifyProviderToken(token, { issuer, audience, keys }, Date.now()));
       if (!verified) return { person: null, resolvedAt: Date.now() };
-      const person = await this.users.behindToken(tx, identityFrom(verified.claims, issuer, groupsClaim!));
+      const person = await this.users.behindToken(
+        tx,
+        identityFrom(verified.claims, issuer, groupsClaim!),
+        verified.login,
+      );
       return { person: person ?? null, resolvedAt: Date.now() };
     });
   }

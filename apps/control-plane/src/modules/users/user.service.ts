@@ -232,11 +232,15 @@ export class UserService {
     });
   }
 
-  /** The person behind an access token of the provider. It may be hours old, so it changes nothing that is known. */
-  behindToken(tenant: TenantContext, identity: ProviderIdentity): Promise<PersonFacts | undefined> {
+  /**
+   * The person behind an access token of the provider. It may be hours old, so it changes nothing that is known.
+   * Someone whom 0.1.0 stored under their `login` stays that person, who may be disabled.
+   */
+  behindToken(tenant: TenantContext, identity: ProviderIdentity, login?: string): Promise<PersonFacts | undefined> {
     const { issuer, subject } = identity;
     return this.serials.inTurn(tenant, async (tx) => {
-      const row = (await tx.db.findOneBy(UserRow, { issuer, subject })) ?? (await linkable(tx, identity));
+      const under = (name?: string) => (name ? tx.db.findOneBy(UserRow, { issuer, subject: name }) : null);
+      const row = (await under(login)) ?? (await under(subject)) ?? (await linkable(tx, identity));
       if (row && row.issuer !== issuer) await tx.db.update(UserRow, { id: row.id }, { issuer, subject });
       const id = (row ?? (await this.fromProvider(tx, identity)))?.id;
       return id === undefined ? undefined : this.facts(tx, id);

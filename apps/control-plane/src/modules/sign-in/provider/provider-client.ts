@@ -1,4 +1,5 @@
 import { claimAt, type Config, messageOf, ToolgateError } from '@toolgate/contracts';
+import { basicAuthOf } from '@toolgate/oauth-client';
 import * as oidc from 'openid-client';
 import type { OutboundService } from '../../../outbound/outbound.service.ts';
 import type { ProviderIdentity } from '../../users/user.types.ts';
@@ -46,10 +47,10 @@ export class ProviderClient {
       const remedy = `Use https, or have the operator add --allow-private-host ${issuer.hostname}.`;
       throw new ToolgateError('PRIVATE_ADDRESS', "The identity provider's address is not https.", remedy);
     }
-    const authenticate: oidc.ClientAuth = (server, ...request) => {
+    const authenticate: oidc.ClientAuth = (server, metadata, body, headers) => {
       const basic = server.token_endpoint_auth_methods_supported?.includes('client_secret_basic') ?? true;
-      const method = basic && !isEntra(server) ? oidc.ClientSecretBasic : oidc.ClientSecretPost;
-      (secret ? method(secret) : oidc.None())(server, ...request);
+      if (secret && basic && !isEntra(server)) headers.set('authorization', basicAuthOf(identity.clientId, secret));
+      else (secret ? oidc.ClientSecretPost(secret) : oidc.None())(server, metadata, body, headers);
     };
     const client = await oidc
       .discovery(issuer, identity.clientId, undefined, authenticate, {
@@ -76,9 +77,7 @@ export class ProviderClient {
       nonce: challenge.nonce,
       code_challenge: await oidc.calculatePKCECodeChallenge(challenge.verifier),
       code_challenge_method: 'S256',
-      // The standard ties a refresh token to this. Entra ID does not, and would turn away people who may not consent.
-      ...(scopes.has('offline_access') && !isEntra(server) && { prompt: 'consent' }),
-      ...(afresh && { prompt: 'login', max_age: '0' }),
+      ...(afresh ? { prompt: 'login', max_age: '0' } : forRefreshToken(server, scopes)),
     });
     return { url: url.href, challenge };
   }
@@ -110,3 +109,10 @@ export class ProviderClient {
 }
 
 const isEntra = (server: oidc.ServerMetadata) => 'msgraph_host' in server;
+
+/** The standard ties a refresh token to consent. Entra ID does not, and would turn away people who may not consent. */
+function forRefreshToken(server: oidc.ServerMetadata, scopes: Set<string>): Record<string, string> {
+  // It has this parameter in place of the scope.
+  if (server.issuer === 'https://accounts.google.com') return { access_type: 'offline', prompt: 'consent' };
+  return scopes.has('offline_access') && !isEntra(server) ? { prompt: 'consent' } : {};
+}
