@@ -56,6 +56,15 @@ test("a test tells how it went, and nothing of the receiver's answer", async () 
   expect(await refusalOf('spare')).toBe('It answered with HTTP 403. Check its URL and credentials.');
 });
 
+test("a load balancer's cookie leads the request for acknowledgement to the same indexer", async () => {
+  other.answer = ({ path, headers }) =>
+    path.endsWith('/ack')
+      ? { status: headers.cookie === 'LB=two' ? 200 : 400, body: '{"acks":{"0":true}}' }
+      : { ...hecAnswer(200, 0, { ackId: 0 }), headers: { 'set-cookie': 'LB=two; Path=/' } };
+  await system.apply({ notifications: { ...standing, spare: splunkAt(other.url, 'SPARE') } });
+  expect(await refusalOf('spare')).toBe('taken');
+});
+
 test('a config alone opens no way to another address', async () => {
   await using inner = await startReceiver();
   await system.apply({

@@ -6,15 +6,16 @@ import { dispatcherFor } from '../upstream/channel/http-client.ts';
 
 const MAX_ANSWER_BYTES = 2 ** 20;
 const ANSWER_MS = 10_000;
+/** Those that a format reads. */
+const READ_HEADERS = ['retry-after', 'set-cookie'];
 
 const post: Network['post'] = async (url, { headers, body, signal }, tls) => {
   const options = { connect: tls, requestTls: tls, maxResponseSize: MAX_ANSWER_BYTES, headersTimeout: ANSWER_MS };
   const dispatcher = dispatcherFor(url, options);
   try {
     const answer = await request(url, { method: 'POST', headers, body, signal, dispatcher });
-    const retryAfter = String(answer.headers['retry-after'] ?? '');
-    const init = { status: answer.statusCode, headers: { 'retry-after': retryAfter } };
-    return new Response((await answer.body.text()) || null, init);
+    const kept = READ_HEADERS.flatMap((name) => [answer.headers[name] ?? []].flat().map((value) => [name, value]));
+    return new Response((await answer.body.text()) || null, { status: answer.statusCode, headers: kept });
   } finally {
     void dispatcher.destroy();
   }

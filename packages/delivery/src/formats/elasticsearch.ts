@@ -6,10 +6,14 @@ import { endpointOf, isPassing, jsonOf, outcomeOf, strangeAnswer } from '../http
 
 type Settings = SettingsOf<'elasticsearch' | 'opensearch'>;
 
-const item = z.object({ status: z.int().max(999), error: z.object({ type: z.string() }).optional() });
+const item = z.object({
+  status: z.int().max(999),
+  error: z.object({ type: z.string() }).optional(),
+  failure_store: z.string().optional(),
+});
 const reply = z.object({ items: z.array(z.object({ create: item })) });
 /** Keeps the answer small, and the documents out of it. */
-const FILTER = '?filter_path=errors,items.*.status,items.*.error.type';
+const FILTER = '?filter_path=errors,items.*.status,items.*.error.type,items.*.failure_store';
 
 const aboutDocument = [
   'mapper_parsing_exception',
@@ -27,7 +31,10 @@ const aboutIndex = [
   'validation_exception',
 ];
 
-function outcomeOfItem({ status, error }: z.output<typeof item>): Outcome {
+function outcomeOfItem({ status, error, failure_store }: z.output<typeof item>): Outcome {
+  // Its status is 201, but no search of the data stream finds it.
+  if (failure_store === 'used')
+    return { kind: 'reject', problem: "It put an event into the data stream's failure store." };
   // A conflict means that an earlier attempt stored it.
   if (status < 300 || status === 409) return DELIVERED;
   const type = [...aboutDocument, ...aboutIndex].find((known) => known === error?.type);

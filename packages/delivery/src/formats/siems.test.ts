@@ -87,6 +87,22 @@ describe('Splunk', () => {
     expect(new Set(hec.requests.map(({ headers }) => headers['x-splunk-request-channel'])).size).toBe(1);
     expect(kinds(await send(at(hec.url), messages(1)))).toBe('retry');
   });
+
+  test('a slow acknowledgement is awaited across attempts, at the indexer that took the batch', async () => {
+    const attempt = new AbortController();
+    const sticky = { 'set-cookie': ['LB=two; Path=/; Secure', 'CORS=two; SameSite=None'] };
+    await using hec = await startReceiver(({ path, headers }) => {
+      if (path.endsWith('/event')) return { ...hecAnswer(200, 0, { ackId: 0 }), headers: sticky };
+      if (headers.cookie !== 'LB=two; CORS=two') return hecAnswer(400, 11);
+      const body = JSON.stringify({ acks: { 0: attempt.signal.aborted } });
+      attempt.abort();
+      return { status: 200, body };
+    });
+    expect(kinds(await send(at(hec.url), messages(2), {}, attempt.signal))).toBe('retry retry');
+    expect(kinds(await send(at(hec.url), messages(3)))).toBe('delivered delivered delivered');
+    const indexed = hec.requests.filter(({ path }) => path.endsWith('/event')).flatMap(linesOf);
+    expect(indexed.map(({ event }) => event.metadata.uid)).toEqual(['c-0', 'c-1', 'c-2']);
+  });
 });
 
 describe('Elasticsearch and OpenSearch', () => {
@@ -116,6 +132,14 @@ describe('Elasticsearch and OpenSearch', () => {
       { create: { _id: 'c-0' } },
       { '@timestamp': '2027-01-04T09:12:03.120Z', api: { operation: hostile } },
     ]);
+  });
+
+  test('an event that went to the failure store has not arrived, whatever its status', async () => {
+    const items = [{ create: { status: 201 } }, { create: { status: 201, failure_store: 'used' } }];
+    await using search = await startReceiver(() => ({ status: 200, body: JSON.stringify({ items }) }));
+    const to = { type: 'elasticsearch', url: search.url, apiKey: { secret: 'KEY' } };
+    expect(kinds(await send(to, messages(2)))).toBe('delivered reject');
+    expect(search.requests[0].path).toContain('items.*.failure_store');
   });
 
   test('an answer for fewer events delivers none', async () => {
