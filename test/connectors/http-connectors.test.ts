@@ -346,13 +346,13 @@ describe('erp', () => {
     const reply = await ada.call('erp__get_invoice', { type: 'sales_invoice', id: invoices[0].id });
 
     expect(invoices).toMatchObject([{ total: '900719925474099.31', tax: '190.1', currency: 'EUR', status: 'Paid' }]);
-    expect(reply.result.structuredContent.lines).toMatchObject([{ unitPrice: '500.25', quantity: '2' }]);
+    expect(reply.result.structuredContent.lines).toMatchObject([{ unitPrice: '520.25', net: invoices[0].net }]);
     expect(await objectsOf(reply)).toEqual(['sales_invoice:INV-BIG']);
   });
 
   test('Business Central: names stay text, and pages run through the configured types only', async () => {
     const named = (partyName) => allOf(ada, 'erp__find_invoices', { partyName }, 'invoices');
-    expect(await named("O'Brien & Sons")).toMatchObject([{ number: 'INV-1017' }]);
+    expect(await named("o'brien & SONS")).toMatchObject([{ number: 'INV-1017' }]);
     expect(await named("x') or contains(number,'")).toEqual([]);
     for (const index of many) erp.add('salesInvoices', `BULK-${index}`);
     entra.accessTokens.clear();
@@ -375,7 +375,7 @@ describe('erp', () => {
     ]);
     expect(sap.requests.at(-1).query['sap-client']).toBe('100');
     const { lines } = await resultOf(ada, 'sap__get_invoice', { type: 'purchase_invoice', id: '5100000001/2026' });
-    expect(lines).toMatchObject([{ net: '100000' }, { net: '25000' }]);
+    expect(lines).toMatchObject([{ net: '100000' }, { net: '30000', quantity: '2' }, { net: '-5000' }]);
 
     await errorOf(ada, 'sap__get_invoice', { type: 'sales_invoice', id: '90001044' });
     await errorOf(ada, 'sap__get_invoice', { type: 'purchase_invoice', id: '5100000001/2025' });

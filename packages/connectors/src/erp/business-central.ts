@@ -51,14 +51,16 @@ export function businessCentral(
       const $filter = allOf(
         number && `number eq ${literal(number.toUpperCase())}`,
         partyNumber && `${party}Number eq ${literal(partyNumber.toUpperCase())}`,
-        partyName && `contains(${party}Name,${literal(partyName)})`,
+        partyName && `contains(tolower(${party}Name),${literal(partyName.toLowerCase())})`,
         from && `${date} ge ${from}`,
         to && `${date} le ${to}`,
       );
+      // Before schema version 2.1, one function inside another gives an undefined result.
+      const query = { $filter, $orderby: `${date} desc,number desc`, $schemaversion: '2.1' };
       const page = await api.read<{ value: Entity[]; '@odata.nextLink'?: string }>(
         call,
         link ?? `${company}/${entity}s`,
-        link ? {} : { query: { $filter, $orderby: `${date} desc,number desc` } },
+        link ? {} : { query },
       );
       return { items: page.value.map((each) => invoiceOf(type, each)), next: page['@odata.nextLink'] };
     },
@@ -74,7 +76,8 @@ export function businessCentral(
         quantity: textIn(each, 'quantity'),
         unit: textIn(each, 'unitOfMeasureCode'),
         unitPrice: textIn(each, price),
-        net: textIn(each, 'amountExcludingTax'),
+        // Unlike amountExcludingTax it is after the invoice's discount, so the lines add up to the invoice.
+        net: textIn(each, 'netAmount'),
       }));
       return { ...invoiceOf(type, found), lines };
     },

@@ -27,8 +27,8 @@ const billing = {
   currency: 'TransactionCurrency',
   total: 'TotalGrossAmount',
   statusOf: billingStatus,
-  lines: ['to_Item'],
-  line: { text: 'BillingDocumentItemText', quantity: 'BillingQuantity', unit: 'BillingQuantityUnit', net: 'NetAmount' },
+  line: { text: 'BillingDocumentItemText', net: 'NetAmount' },
+  lines: [{ name: 'to_Item', quantity: 'BillingQuantity', unit: 'BillingQuantityUnit' }],
 };
 
 const supplier: typeof billing = {
@@ -40,13 +40,11 @@ const supplier: typeof billing = {
   currency: 'DocumentCurrency',
   total: 'InvoiceGrossAmount',
   statusOf: supplierStatus,
-  lines: ['to_SuplrInvcItemPurOrdRef', 'to_SupplierInvoiceItemGLAcct'],
-  line: {
-    text: 'SupplierInvoiceItemText',
-    quantity: 'QuantityInPurchaseOrderUnit',
-    unit: 'PurchaseOrderQuantityUnit',
-    net: 'SupplierInvoiceItemAmount',
-  },
+  line: { text: 'SupplierInvoiceItemText', net: 'SupplierInvoiceItemAmount' },
+  lines: [
+    { name: 'to_SuplrInvcItemPurOrdRef', quantity: 'QuantityInPurchaseOrderUnit', unit: 'PurchaseOrderQuantityUnit' },
+    { name: 'to_SupplierInvoiceItemGLAcct', quantity: 'Quantity', unit: 'QuantityUnit' },
+  ],
 };
 
 const serviceOf = (type: DocumentType) => (isPurchase(type) ? supplier : billing);
@@ -67,6 +65,10 @@ function invoiceOf(type: DocumentType, entity: Entity) {
     total: textIn(entity, total),
   };
 }
+
+/** A line to a ledger account has no sign. It reduces an invoice if it is a credit (H), and a credit memo if a debit (S). */
+const signOf = (type: DocumentType, line: Entity) =>
+  line.DebitCreditCode === (type === 'purchase_credit_memo' ? 'S' : 'H') ? '-' : '';
 
 export function sap(options: OptionsOf<typeof erp> & { system: 'sap' }, system: System): Ledger {
   const api = new Api(system, {
@@ -108,19 +110,19 @@ export function sap(options: OptionsOf<typeof erp> & { system: 'sap' }, system: 
       const values = id.split('/');
       if (values.length !== key.length || !values.every((value) => /^[\w-]{1,10}$/.test(value))) return undefined;
       const address = key.map((field, index) => `${field}=${literal(values[index]!)}`).join();
-      const query = { ...always, $expand: lines.join() };
+      const query = { ...always, $expand: lines.map(({ name }) => name).join() };
       const found = await orMissing(api.read<{ d: Entity }>(call, `/sap/opu/odata/sap/${set}(${address})`, { query }));
       if (!found || !isOfType(type, found.d)) return undefined;
       return {
         ...invoiceOf(type, found.d),
-        lines: lines
-          .flatMap((name) => (found.d[name] as { results: Entity[] }).results)
-          .map((each) => ({
+        lines: lines.flatMap(({ name, quantity, unit }) =>
+          (found.d[name] as { results: Entity[] }).results.map((each) => ({
             description: textIn(each, line.text),
-            quantity: textIn(each, line.quantity),
-            unit: textIn(each, line.unit),
-            net: textIn(each, line.net),
+            quantity: textIn(each, quantity),
+            unit: textIn(each, unit),
+            net: textIn(each, line.net)?.replace(/^(?=\d)/, signOf(type, each)),
           })),
+        ),
       };
     },
   };

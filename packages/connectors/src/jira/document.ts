@@ -2,7 +2,7 @@
 export interface Node {
   type: string;
   text?: string;
-  attrs?: { text?: string; url?: string; shortName?: string };
+  attrs?: { text?: string; url?: string; shortName?: string; title?: string; timestamp?: string; state?: string };
   marks?: { attrs?: { href?: string } }[];
   content?: Node[];
 }
@@ -15,12 +15,23 @@ const endings: Record<string, string> = {
   taskItem: '\n',
   decisionItem: '\n',
   blockCard: '\n',
+  embedCard: '\n',
   tableRow: '\n',
   media: '[attachment]\n',
+  mediaInline: '[attachment]',
 };
 
-function flatten({ type, text, attrs, marks = [], content = [] }: Node): string {
-  const own = text ?? attrs?.text ?? attrs?.url ?? attrs?.shortName ?? '';
+/** What a node says itself, before its content. */
+function ownTextOf({ type, text, attrs = {} }: Node): string {
+  if (type === 'date') return new Date(Number(attrs.timestamp)).toJSON()?.slice(0, 10) ?? '';
+  if (type === 'taskItem') return attrs.state === 'DONE' ? '[x] ' : '[ ] ';
+  if (attrs.title) return `${attrs.title}\n`;
+  return text ?? attrs.text ?? attrs.url ?? attrs.shortName ?? '';
+}
+
+function flatten(node: Node): string {
+  const { type, marks = [], content = [] } = node;
+  const own = ownTextOf(node);
   const links = marks.flatMap((mark) => (mark.attrs?.href && mark.attrs.href !== own ? ` [${mark.attrs.href}]` : []));
   return own + links.join('') + content.map(flatten).join('') + (endings[type] ?? '');
 }

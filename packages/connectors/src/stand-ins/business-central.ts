@@ -53,7 +53,11 @@ export class BusinessCentralStandIn extends StandIn {
 
   add(set: string, number: string, changes: Row = {}, total = '1190.60'): Row {
     const sales = set.startsWith('sales');
-    const price = { [sales ? 'unitPrice' : 'unitCost']: amount('500.25'), amountExcludingTax: amount('1000.50') };
+    const price = {
+      [sales ? 'unitPrice' : 'unitCost']: amount('520.25'),
+      amountExcludingTax: amount('1040.50'),
+      netAmount: amount('1000.50'),
+    };
     const row = {
       id: randomUUID(),
       number,
@@ -64,6 +68,7 @@ export class BusinessCentralStandIn extends StandIn {
         : { vendorNumber: 'V-2001', vendorName: 'Sample Mill' }),
       status: 'Paid',
       currencyCode: 'EUR',
+      discountAmount: amount('40.00'),
       totalAmountExcludingTax: amount('1000.50'),
       totalTaxAmount: amount('190.10'),
       totalAmountIncludingTax: amount(total),
@@ -85,7 +90,10 @@ export class BusinessCentralStandIn extends StandIn {
   }
 
   #list(asked: Asked, set: string): Answer {
-    const found = this.sets[set]!.filter(odataFilter(asked.query.$filter));
+    const { $filter, $schemaversion } = asked.query;
+    if ($filter?.includes('contains(tolower(') && $schemaversion !== '2.1')
+      throw new Error('Functions cannot be nested.');
+    const found = this.sets[set]!.filter(odataFilter($filter));
     const wanted = Number(/maxpagesize=(\d+)/.exec(String(asked.headers.prefer))?.[1] ?? MAX_PAGE);
     const start = Number(asked.query.$skiptoken ?? 0);
     const end = start + Math.min(wanted, MAX_PAGE);

@@ -43,7 +43,15 @@ const supplierInvoice = (FiscalYear: string, SupplierInvoiceIsCreditMemo: string
     results: [{ SupplierInvoiceItemText: '[Sample] Flour', SupplierInvoiceItemAmount: '100000' }],
   },
   to_SupplierInvoiceItemGLAcct: {
-    results: [{ SupplierInvoiceItemText: '[Sample] Freight', SupplierInvoiceItemAmount: '25000' }],
+    results: [
+      {
+        SupplierInvoiceItemText: '[Sample] Freight',
+        SupplierInvoiceItemAmount: '30000',
+        DebitCreditCode: 'S',
+        Quantity: '2',
+      },
+      { SupplierInvoiceItemText: '[Sample] Rebate', SupplierInvoiceItemAmount: '5000', DebitCreditCode: 'H' },
+    ],
   },
 });
 
