@@ -55,13 +55,10 @@ export class Responder {
     } else if (!answers?.length) {
       this.response.writeHead(status === 200 ? 202 : status, { 'content-length': 0, ...headers }).end();
     } else {
-      const body = typeof answers === 'string' ? answers : `[${answers.join(',')}]`;
+      // Given text, Node would measure it again, and copy it once more to join it to the headers.
+      const body = Buffer.from(typeof answers === 'string' ? answers : `[${answers.join(',')}]`);
       this.response
-        .writeHead(status, {
-          'content-type': 'application/json',
-          'content-length': Buffer.byteLength(body),
-          ...headers,
-        })
+        .writeHead(status, { 'content-type': 'application/json', 'content-length': body.length, ...headers })
         .end(body);
     }
   }

@@ -5,8 +5,8 @@ import type { Connection } from './connection.ts';
 import { Trouble } from './trouble.ts';
 import { pause, retryDelay } from './waiting.ts';
 
-/** Under steady traffic, events gather this long, as a batch costs far more than an event. */
-const GATHER_MS = 100;
+/** A batch costs far more than an event, so the larger the last one was, the longer events gather for the next. */
+const gatherMs = (lastEvents: number): number => Math.min(Math.max(10 * lastEvents, 100), 500);
 /** At a stop, shipping goes on while batches get through, up to the longer time. */
 const [PATIENCE_MS, FAREWELL_MS] = [2_000, 15_000];
 
@@ -14,6 +14,7 @@ const [PATIENCE_MS, FAREWELL_MS] = [2_000, 15_000];
 export class Shipper {
   readonly trouble: Trouble;
   private mayLackEvents = false;
+  private lastEvents = 0;
   private readonly outOfTime = new AbortController();
   private patience: NodeJS.Timeout | undefined;
 
@@ -36,7 +37,7 @@ export class Shipper {
       if (connection.stopping.aborted) break;
       failures = (await this.ship()) ? 0 : failures + 1;
       if (failures > 0) await pause(retryDelay(failures - 1), connection.stopping);
-      else await connection.until(() => spool.shippable() === 'segment', GATHER_MS);
+      else await connection.until(() => spool.shippable() === 'segment', gatherMs(this.lastEvents));
     }
     await spool.sync();
     while (spool.shippable() !== 'nothing' && (await this.ship()));
@@ -64,6 +65,7 @@ export class Shipper {
 
   private async send({ body, ...range }: Batch): Promise<BatchResponse> {
     const { tenantId, gatewayId, privateKey } = this.connection.enrollment;
+    this.lastEvents = range.lastSeq - range.firstSeq + 1;
     const bearer = await signedSeal.sign({ format: FORMAT, tenantId, gatewayId, ...range }, privateKey);
     return this.connection.client.post('audit', { body, answer: batchResponse, bearer, signal: this.outOfTime.signal });
   }

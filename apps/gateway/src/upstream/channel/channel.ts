@@ -1,6 +1,9 @@
 import type { Reply } from '../../mcp/message.ts';
 import type { Failure } from '../failure.ts';
 
+/** Gives up on a response: at once, or if it is still open after `graceMs`. */
+export type HangUp = (graceMs?: number) => void;
+
 /** One message on its way to a server. */
 export interface Delivery {
   /** Present for a request. */
@@ -10,9 +13,7 @@ export interface Delivery {
   /** Set once the message may have left the gateway. */
   sent: boolean;
   /** Set by a channel that gives each message an HTTP request of its own: hangs up on it. Cleared once it is answered. */
-  hangUp?: () => void;
-  /** Hangs up on a response that goes on after its answer. Until it is cleared, it keeps the whole call in memory. */
-  linger?: NodeJS.Timeout;
+  hangUp?: HangUp;
   /** Ends it without a response message: a notification was taken, or HTTP carried an error. */
   settle(outcome: Reply | Failure | undefined): void;
 }

@@ -3,8 +3,13 @@ import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { type Share, SMALL_BYTES, Valve } from '../../memory/valve.ts';
 import type { HttpDestination } from '../../operator/destination.ts';
 import { Failure, unavailable } from '../failure.ts';
+import type { HangUp } from './channel.ts';
 
 const MAX_REDIRECTS = 3;
+
+/** The other kinds would turn a POST into a GET. */
+const isRedirect = (status: number, method: string): boolean =>
+  status === 307 || status === 308 || (method === 'GET' && (status === 301 || status === 302));
 
 export interface HttpRequest {
   method: 'GET' | 'POST' | 'DELETE';
@@ -60,25 +65,38 @@ export class HttpClient {
     this.#dispatcher = dispatcherFor(this.url, { connect: destination.tls, headersTimeout: 0, bodyTimeout: 0 });
   }
 
-  /** Returns a function that hangs up; the handler hears nothing after that. */
-  send(request: HttpRequest, handler: HttpHandler): () => void {
+  /** The handler hears nothing after the hang-up. */
+  send(request: HttpRequest, handler: HttpHandler): HangUp {
     let controller: Dispatcher.DispatchController | undefined;
     let hungUp: Error | undefined;
     let valve: Valve | undefined;
+    let grace: NodeJS.Timeout | undefined;
+    let open = true;
+    const release = () => {
+      open = false;
+      // A timer that is left keeps the whole call in memory.
+      clearTimeout(grace);
+      valve?.release();
+    };
+    const hangUp = () => {
+      release();
+      hungUp ??= new Error('hung up');
+      controller?.abort(hungUp);
+    };
+    const guarded = (step: () => void) => {
+      try {
+        if (!hungUp) step();
+      } catch (error) {
+        handler.failed(error instanceof Failure ? error : unavailable('sent a response that cannot be read'));
+        hangUp();
+      }
+    };
     const attempt = (url: URL, redirects: number): void => {
       let reader: BodyReader | undefined;
       let length: unknown;
-      const guarded = (step: () => void) => {
-        try {
-          if (!hungUp) step();
-        } catch (error) {
-          handler.failed(error instanceof Failure ? error : unavailable('sent a response that cannot be read'));
-          valve?.release();
-          controller?.abort((hungUp = error as Error));
-        }
-      };
       const { method, body } = request;
       const headers = { ...this.destination.headers, ...request.headers };
+      open = true;
       this.#dispatcher.dispatch(
         { origin: url.origin, path: url.pathname + url.search, method, headers, body },
         {
@@ -90,9 +108,7 @@ export class HttpClient {
           onResponseStart: (_, status, responseHeaders) =>
             guarded(() => {
               if (status < 200) return;
-              const moved =
-                status === 307 || status === 308 || (method === 'GET' && (status === 301 || status === 302));
-              if (!moved) {
+              if (!isRedirect(status, method)) {
                 length = responseHeaders['content-length'];
                 reader = handler.response(status, responseHeaders);
                 return;
@@ -108,22 +124,21 @@ export class HttpClient {
               if (!hungUp) valve?.holding(held);
             }),
           onResponseEnd() {
+            release();
             guarded(() => reader?.end());
-            valve?.release();
           },
           // A request that cannot be built fails before `send` has returned, when its sender is not yet listening.
           onResponseError(_, error) {
-            valve?.release();
+            release();
             queueMicrotask(() => hungUp ?? handler.failed(networkFailure(error)));
           },
         },
       );
     };
     attempt(request.url ?? this.url, 0);
-    return () => {
-      hungUp ??= new Error('hung up');
-      valve?.release();
-      controller?.abort(hungUp);
+    return (graceMs) => {
+      if (graceMs === undefined) hangUp();
+      else if (open) grace = setTimeout(hangUp, graceMs).unref();
     };
   }
 

@@ -11,6 +11,8 @@ import { Lines } from './lines.ts';
 import { ProcessTree } from './process-tree.ts';
 
 const MAX_UNREAD_BYTES = 128 * 1024 * 1024;
+/** So many characters are worth a write of their own, on which the server can start while more are prepared. */
+const FULL_WRITE = 16 * 1024;
 const MAX_LOG_LINE_BYTES = 16 * 1024;
 /** After an exit, what the process wrote last may still be in the pipe, which a grandchild can hold open. */
 const LAST_OUTPUT_MS = 100;
@@ -87,6 +89,7 @@ export class StdioChannel implements Channel {
     // One write for all messages of a turn of the event loop: each write wakes the other process.
     if (!this.#queued) setImmediate(this.#flush);
     this.#queued += `${text}\n`;
+    if (this.#queued.length > FULL_WRITE) this.#flush();
     delivery.sent = true;
     if (delivery.id === undefined) delivery.settle(undefined);
   }

@@ -4,7 +4,7 @@ import { type Reply, replyOf, requestText } from '../../mcp/message.ts';
 import { StreamPace } from '../backoff.ts';
 import { type Failure, sessionLost, unavailable } from '../failure.ts';
 import { eventStream, ignoredBody, isEventStream, statusFailure, wholeBody } from './bodies.ts';
-import type { Channel, ChannelEvents, Delivery } from './channel.ts';
+import type { Channel, ChannelEvents, Delivery, HangUp } from './channel.ts';
 import type { BodyReader, HttpSender } from './http-client.ts';
 
 const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
@@ -96,13 +96,10 @@ export class StreamableHttpChannel implements Channel {
     // Some servers only accept a request here, and answer it on their own stream.
     if (status === 202 && this.#listening) return ignoredBody;
     const ended = () =>
-      delivery.hangUp
-        ? this.#broken(delivery, position, unavailable('ended its response without an answer'))
-        : clearTimeout(delivery.linger);
+      delivery.hangUp && this.#broken(delivery, position, unavailable('ended its response without an answer'));
     if (isEventStream(headers['content-type'])) return this.#stream(position, ended, delivery);
     return wholeBody(this.resultBytes, (body) => {
       this.events.message(body, delivery);
-      clearTimeout(delivery.linger);
       if (delivery.hangUp) delivery.settle(unavailable('answered with something other than JSON-RPC', { status }));
     });
   }
@@ -139,7 +136,7 @@ export class StreamableHttpChannel implements Channel {
 
   /** A legacy server may close a response and hand over the rest on a GET. That never repeats the request. */
   #broken(delivery: Delivery, position: Position, failure: Failure): void {
-    if (!delivery.hangUp) return clearTimeout(delivery.linger);
+    if (!delivery.hangUp) return;
     if (!this.#established || !position.lastEventId || failure.code === 'TOO_LARGE') return delivery.settle(failure);
     const resume = () => {
       const next: Position = { retryMs: position.retryMs };
@@ -173,11 +170,7 @@ export class StreamableHttpChannel implements Channel {
     });
   }
 
-  #get(
-    { lastEventId }: Position,
-    failed: () => void,
-    read: (status: number, streams: boolean) => BodyReader,
-  ): () => void {
+  #get({ lastEventId }: Position, failed: () => void, read: (status: number, streams: boolean) => BodyReader): HangUp {
     const headers = {
       accept: 'text/event-stream',
       ...this.#session,

@@ -1,4 +1,5 @@
 import { ignoredBody } from '../channel/bodies.ts';
+import type { HangUp } from '../channel/channel.ts';
 import type { HttpHandler, HttpRequest, HttpSender } from '../channel/http-client.ts';
 import type { Failure } from '../failure.ts';
 import type { CredentialHeaders, CredentialSource } from './credential-source.ts';
@@ -14,10 +15,10 @@ export class SignedInClient implements HttpSender {
     return this.http.url;
   }
 
-  send(request: HttpRequest, handler: HttpHandler): () => void {
+  send(request: HttpRequest, handler: HttpHandler): HangUp {
     const { http, source } = this;
     let hungUp = false;
-    let hangUp: (() => void) | undefined;
+    let hangUp: HangUp | undefined;
     const sendWith = (credential: CredentialHeaders, repeated: boolean): void => {
       if (hungUp) return;
       const response: HttpHandler['response'] = (status, headers) => {
@@ -38,9 +39,9 @@ export class SignedInClient implements HttpSender {
         .catch((failure: Failure) => hungUp || handler.failed(failure));
     };
     attempt(false);
-    return () => {
+    return (graceMs) => {
       hungUp = true;
-      hangUp?.();
+      hangUp?.(graceMs);
     };
   }
 }

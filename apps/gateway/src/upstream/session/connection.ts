@@ -99,7 +99,7 @@ export class Connection {
           hangUp?.();
           return reject(outcome.after(pending.sent));
         }
-        if (hangUp) pending.linger = setTimeout(hangUp, LINGER_MS).unref();
+        hangUp?.(LINGER_MS);
         resolve(outcome!);
       };
       const pending: Pending = { id, headers, traceHeaders, observer, sent: false, hangUp: undefined, settle };
