@@ -32,6 +32,7 @@ export default {
   external: ['class-validator'],
   transform: { target: 'node20.19' },
   plugins: [licenceNotices(), leanUndici(), sandboxHelpers, sqlParserWasm()],
-  // Node keeps every loaded file's text in memory, so comments are left out. The licence notices have their own file.
-  output: { comments: false, dir: 'dist', format: 'esm', keepNames: true, cleanDir: true },
+  // Node keeps every loaded file's text in memory, so comments are left out, and so are the characters that would
+  // double its size. The licence notices have their own file.
+  output: { charset: 'ascii', comments: false, dir: 'dist', format: 'esm', keepNames: true, cleanDir: true },
 };

@@ -49,6 +49,10 @@ export function startMcpProxy({ era, tools }: Echo) {
   return start('mcp-proxy', era, [programOf('mcp-proxy'), ...options, '--', ...echoCommand({ era, tools })]);
 }
 
+/** The only proxy that takes Toolgate's own route to a server on HTTP. */
+export const startHttpProxy = ({ era }: Echo, server: Contender) =>
+  start('mcp-proxy/HTTP', era, [path.join(import.meta.dirname, 'http-proxy.js'), era, server.target.url]);
+
 /** It starts a process for every modern call. That would be no contest, so it speaks legacy in both comparisons. */
 export async function startSupergateway({ era, tools }: Echo) {
   const options = ['--outputTransport', 'streamableHttp', '--stateful', '--logLevel', 'none'];

@@ -1,5 +1,5 @@
 import { Owner } from '@toolgate/testkit';
-import { type Contender, startDirect, startMcpProxy, startSupergateway } from './contenders.ts';
+import { type Contender, startDirect, startHttpProxy, startMcpProxy, startSupergateway } from './contenders.ts';
 import type { Era, LoadGenerator } from './load.ts';
 import { compare, type Round, type Schedule, type Shape } from './rounds.ts';
 import { type Setup, startToolgate, type ToolgateContender } from './toolgate.ts';
@@ -23,6 +23,7 @@ export class Field extends Owner {
       this.toolgate = this.own(await startToolgate(this.setup));
       this.direct = this.own(await startDirect(this.setup));
       this.proxies = [this.own(await startMcpProxy(this.setup)), this.own(await startSupergateway(this.setup))];
+      if (this.setup.upstream === 'http') this.proxies.push(this.own(await startHttpProxy(this.setup, this.direct)));
       return this;
     });
   }

@@ -45,7 +45,8 @@ export class LegacySessions {
     updateAgeOnGet: true,
     dispose: (session) => session.stream ?? release(session),
   });
-  readonly #ended = new LRUCache<string, true>({ max: 5 * MAX_REMEMBERED });
+  // Under `max`, it would take room for all its entries at the start.
+  readonly #ended = new LRUCache<string, true>({ maxSize: 5 * MAX_REMEMBERED, sizeCalculation: () => 1 });
 
   constructor(
     private readonly mac: Mac,

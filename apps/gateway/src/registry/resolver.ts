@@ -30,13 +30,15 @@ export const locked = (name: string, mayHaveRun = false): Refusal => ({
   mayHaveRun,
 });
 
+/** What a cache entry takes beside its key. */
+const ENTRY_BYTES = 128;
+
 /** Finds what a name or URI means for one caller. It routes by table, never by trusting a name's shape. */
 export class Resolver {
   /** Which server showed a URI to a caller, since URIs carry no alias. */
   readonly #shownBy = new LRUCache<string, string>({
-    max: 50_000,
     maxSize: 8_000_000,
-    sizeCalculation: (_, key) => key.length,
+    sizeCalculation: (_, key) => key.length + ENTRY_BYTES,
   });
 
   constructor(
