@@ -3,7 +3,7 @@ import { Service } from '../../container.ts';
 import { Notifications } from '../../database/notifications.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
 import { ConsentService } from '../consents/consent.service.ts';
-import { UserService } from '../users/user.service.ts';
+import { AccountService } from '../users/account.service.ts';
 
 const topicOf = ({ tenantId }: TenantContext) => `approvals:${tenantId}`;
 
@@ -17,7 +17,7 @@ export class LifecycleService {
   constructor(
     private readonly notifications: Notifications,
     consents: ConsentService,
-    users: UserService,
+    accounts: AccountService,
   ) {
     consents.onRevoked(async (tx, id) => {
       await tx.rows('UPDATE approvals SET revoked = true WHERE id = $1', [id]);
@@ -25,9 +25,11 @@ export class LifecycleService {
       await this.announce(tx);
     });
     // The account may come back as someone else's, who is then newer than the request.
-    users.onDisabled((tx, id) => this.unseat(tx, [id], `status IN ('pending', 'approved') OR extended_until > now()`));
+    accounts.onDisabled((tx, id) =>
+      this.unseat(tx, [id], `status IN ('pending', 'approved') OR extended_until > now()`),
+    );
     // What the person approved before that was still their own doing.
-    users.onOpened((tx, ids) => this.unseat(tx, ids, `status = 'pending'`));
+    accounts.onOpened((tx, ids) => this.unseat(tx, ids, `status = 'pending'`));
   }
 
   /** Wakes at each change to a request or consent, on any replica. Returns the function that stops watching. */

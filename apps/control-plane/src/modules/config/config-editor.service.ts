@@ -11,6 +11,7 @@ import { QuotaService } from '../quotas/quota.service.ts';
 import { ItemService } from '../registry/item.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { AccessService } from '../users/access.service.ts';
+import { AccountService } from '../users/account.service.ts';
 import { UserService } from '../users/user.service.ts';
 import { AppliedFileService } from './applied-file.service.ts';
 import { changeEvent, namesIn, retentionEvents } from './change-event.ts';
@@ -35,6 +36,7 @@ export class ConfigEditorService {
     private readonly applied: AppliedFileService,
     private readonly serials: SerialService,
     private readonly users: UserService,
+    private readonly accounts: AccountService,
     private readonly access: AccessService,
     private readonly keys: KeyService,
     private readonly oauthGrants: GrantService,
@@ -116,7 +118,7 @@ export class ConfigEditorService {
       const formerIds = await this.users.idsByName(tx, named);
       await this.access.keepingAnAdmin(tx, async () => {
         await this.configs.append(tx, { version, document, changes, restores: draft.restores }, config);
-        await this.users.follow(tx, current.config, config);
+        await this.accounts.follow(tx, current.config, config);
       });
       const ids = new Map([...formerIds, ...(await this.users.idsByName(tx, named))]);
       await this.log.record(tx, changeEvent({ version, changes, restores: draft.restores }, ids));

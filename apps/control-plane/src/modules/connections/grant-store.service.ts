@@ -6,7 +6,7 @@ import type { TenantContext, TenantTransaction } from '../../database/tenant-con
 import { Vault } from '../../vault.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
-import { UserService } from '../users/user.service.ts';
+import { AccountService } from '../users/account.service.ts';
 
 /** Whom to ask for tokens. It is fixed when a person connects, so no later metadata can redirect their refresh token. */
 export interface GrantClient {
@@ -59,10 +59,10 @@ export class GrantStore {
   constructor(
     private readonly vault: Vault,
     private readonly serials: SerialService,
-    users: UserService,
+    accounts: AccountService,
     private readonly log: OwnChainService,
   ) {
-    users.onDisabled(async (tx, userId) => {
+    accounts.onDisabled(async (tx, userId) => {
       await tx.rows('DELETE FROM connection_attempts WHERE user_id = $1', [userId]);
       await this.end(tx, await this.heldBy(tx, userId));
     });

@@ -12,6 +12,7 @@ import { ConfigService } from '../config/config.service.ts';
 import { QuotaService } from '../quotas/quota.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { AccessService } from '../users/access.service.ts';
+import { AccountService } from '../users/account.service.ts';
 import { UserService } from '../users/user.service.ts';
 import { Key } from './key.entity.ts';
 import type { KeyFilter, NewKey, RotateKeyArgs } from './key.types.ts';
@@ -34,11 +35,12 @@ export class KeyService {
     private readonly serials: SerialService,
     private readonly config: ConfigService,
     private readonly users: UserService,
+    accounts: AccountService,
     private readonly access: AccessService,
     private readonly log: OwnChainService,
     private readonly quotas: QuotaService,
   ) {
-    users.onDisabled((tx, userId) => this.revokeAllOf(tx, userId));
+    accounts.onDisabled((tx, userId) => this.revokeAllOf(tx, userId));
   }
 
   /** Whose personal key this is, if it works. */

@@ -9,7 +9,7 @@ import { notFound } from '../../input.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { ConfigService } from '../config/config.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
-import { UserService } from '../users/user.service.ts';
+import { AccountService } from '../users/account.service.ts';
 import { OAuthGrant } from './grant.entity.ts';
 import type { GrantFilter } from './grant.types.ts';
 import { lifetimes, secondsAhead } from './lifetimes.ts';
@@ -24,10 +24,10 @@ export class GrantService {
   constructor(
     private readonly serials: SerialService,
     private readonly configs: ConfigService,
-    users: UserService,
+    accounts: AccountService,
     private readonly log: OwnChainService,
   ) {
-    users.onDisabled((tx, userId) => this.revokeWhere(tx, { userId }));
+    accounts.onDisabled((tx, userId) => this.revokeWhere(tx, { userId }));
   }
 
   /** Those that work. A consent counts from its first token. */

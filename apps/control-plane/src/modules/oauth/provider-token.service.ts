@@ -7,7 +7,7 @@ import { OutboundService } from '../../outbound/outbound.service.ts';
 import { ConfigService } from '../config/config.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { identityFrom } from '../sign-in/provider/claims.ts';
-import { UserService } from '../users/user.service.ts';
+import { ProviderAccountService } from '../users/provider-account.service.ts';
 import { TokenKeyService } from './token-key.service.ts';
 
 const MAX_KEYS = 50;
@@ -18,7 +18,7 @@ export class ProviderTokenService {
   constructor(
     private readonly configs: ConfigService,
     private readonly serials: SerialService,
-    private readonly users: UserService,
+    private readonly providerAccounts: ProviderAccountService,
     private readonly keys: TokenKeyService,
     private readonly outbound: OutboundService,
   ) {}
@@ -45,7 +45,7 @@ export class ProviderTokenService {
       const keys = (await this.keys.publicKeys(tx, config)).providerKeys;
       const verified = issuer && audience && (await verifyProviderToken(token, { issuer, audience, keys }, Date.now()));
       if (!verified) return { person: null, resolvedAt: Date.now() };
-      const person = await this.users.behindToken(
+      const person = await this.providerAccounts.behindToken(
         tx,
         identityFrom(verified.claims, issuer, groupsClaim!),
         verified.login,

@@ -9,7 +9,7 @@ import { KeyService } from '../keys/key.service.ts';
 import { LockService } from '../locks/lock.service.ts';
 import { GrantService } from '../oauth/grant.service.ts';
 import { markSuspended } from '../tenants/suspension.ts';
-import { UserService } from '../users/user.service.ts';
+import { AccountService } from '../users/account.service.ts';
 
 /** Each may have been used up or ended since the backup, and is easily made again. */
 const SHORT_LIVED = [
@@ -34,7 +34,7 @@ export class TakeBackService {
     private readonly keys: KeyService,
     private readonly locks: LockService,
     private readonly grants: GrantService,
-    private readonly users: UserService,
+    private readonly accounts: AccountService,
     private readonly log: OwnChainService,
   ) {}
 
@@ -121,7 +121,7 @@ export class TakeBackService {
       withdrawn.users,
     );
     for (const id of revived) {
-      await this.users.setStatus(tx, id, 'disabled', ['active', 'unconfirmed', 'disabled_at_provider']);
+      await this.accounts.disable(tx, id);
     }
     return revived;
   }

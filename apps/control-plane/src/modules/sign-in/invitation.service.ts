@@ -8,6 +8,7 @@ import { OutboxService } from '../outbox/outbox.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { requireUnsuspended } from '../tenants/suspension.ts';
 import { AccessService } from '../users/access.service.ts';
+import { AccountService } from '../users/account.service.ts';
 import { UserService } from '../users/user.service.ts';
 import type { Invitation, InviteArgs } from './invitation.types.ts';
 import { PasswordService, type Proof } from './password.service.ts';
@@ -26,6 +27,7 @@ export class InvitationService {
     private readonly database: Database,
     private readonly serials: SerialService,
     private readonly users: UserService,
+    private readonly accounts: AccountService,
     private readonly access: AccessService,
     private readonly passwords: PasswordService,
     private readonly outbox: OutboxService,
@@ -36,7 +38,7 @@ export class InvitationService {
     const { token, hash } = createTenantToken(tenant.tenantId);
     return this.serials.inTurn(tenant, async (tx) => {
       const userId = await this.invitee(tx, args);
-      await this.users.announceOpened(tx, [userId]);
+      await this.accounts.announceOpened(tx, [userId]);
       await tx.rows(
         `INSERT INTO invitations (user_id, epoch, hash, expires_at) SELECT id, epoch, $2, $3 FROM users WHERE id = $1
          ON CONFLICT (tenant_id, user_id) DO UPDATE SET epoch = excluded.epoch, hash = $2, expires_at = $3`,
@@ -90,7 +92,8 @@ export class InvitationService {
     const within = given ? parseInput(withinSchema, given, 'list under within') : null;
     const found = (await this.users.find(tx, who)).filter(({ id, emailVerified }) => emailVerified || id === who);
     if (found.length === 0) {
-      return this.users.createInvited(tx, {
+      return this.accounts.create(tx, {
+        origin: 'invitation',
         email: parseInput(mailAddress, who, 'address'),
         role: role ?? 'employee',
         within,
@@ -111,7 +114,7 @@ export class InvitationService {
     if (user.origin === 'first_admin')
       throw refusal('The first admin stays an admin.', 'Invite them without a role, or disable them.');
     await this.access.keepingAnAdmin(tx, () =>
-      this.users.setRole(tx, user.id, { role: role ?? user.role, within: within ?? user.within }),
+      this.accounts.setRole(tx, user.id, { role: role ?? user.role, within: within ?? user.within }),
     );
     return user.id;
   }

@@ -10,6 +10,7 @@ import { ConfigService } from '../config/config.service.ts';
 import type { Session } from '../sessions/session.service.ts';
 import { AttemptService } from '../sign-in/attempt.service.ts';
 import { PasswordService } from '../sign-in/password.service.ts';
+import { AccountService } from '../users/account.service.ts';
 import { UserService } from '../users/user.service.ts';
 import type { User } from '../users/user.types.ts';
 import { CredentialService } from './credential.service.ts';
@@ -29,6 +30,7 @@ export class AccountSecurityService {
   constructor(
     private readonly configs: ConfigService,
     private readonly users: UserService,
+    private readonly accounts: AccountService,
     private readonly attempts: AttemptService,
     private readonly credentials: CredentialService,
     private readonly proofs: StepUpService,
@@ -110,7 +112,7 @@ export class AccountSecurityService {
     return tenant.transaction(async (tx) => {
       const user = await this.users.named(tx, who);
       await this.credentials.remove(tx, { userId: user.id });
-      await this.users.announceOpened(tx, [user.id]);
+      await this.accounts.announceOpened(tx, [user.id]);
       return user;
     });
   }

@@ -3,6 +3,7 @@ import { monotonicFactory } from 'ulid';
 import { Service } from '../../container.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
+import { AccountService } from '../users/account.service.ts';
 import { UserService } from '../users/user.service.ts';
 import { StepUpService } from './step-up.service.ts';
 import type { StepUpCredential } from './step-up.types.ts';
@@ -21,10 +22,11 @@ const ulid = monotonicFactory();
 export class CredentialService {
   constructor(
     users: UserService,
+    accounts: AccountService,
     private readonly proofs: StepUpService,
     private readonly log: OwnChainService,
   ) {
-    users.onDisabled(async (tx, userId) => {
+    accounts.onDisabled(async (tx, userId) => {
       const { status, usesProvider } = await users.get(tx, userId);
       // A password reset at the provider looks the same, and must not clear the way for whoever did it.
       if (status !== 'disabled_at_provider' || !usesProvider) await this.remove(tx, { userId });

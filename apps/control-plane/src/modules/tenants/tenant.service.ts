@@ -13,7 +13,7 @@ import { KeyService } from '../keys/key.service.ts';
 import { TokenKeyService } from '../oauth/token-key.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { SigningKeyService } from '../signing-keys/signing-key.service.ts';
-import { UserService } from '../users/user.service.ts';
+import { AccountService } from '../users/account.service.ts';
 import { Tenant } from './tenant.entity.ts';
 import type { TenantAccess } from './tenant.types.ts';
 
@@ -25,7 +25,7 @@ export class TenantService {
     private readonly signingKeys: SigningKeyService,
     private readonly tokenKeys: TokenKeyService,
     private readonly config: ConfigService,
-    private readonly users: UserService,
+    private readonly accounts: AccountService,
     private readonly keys: KeyService,
     private readonly log: OwnChainService,
   ) {}
@@ -51,7 +51,7 @@ export class TenantService {
     await this.tokenKeys.initialize(tx);
     await this.config.append(tx, { version: 0, document: { tenant: slug }, changes: [] });
     await this.log.record(tx, { event: 'tenant.created', slug });
-    return { adminId: await this.users.createFirstAdmin(tx, adminEmail) };
+    return { adminId: await this.accounts.createFirstAdmin(tx, adminEmail) };
   }
 
   /** The way back in for a tenant whose admins have lost their keys. */
@@ -91,7 +91,7 @@ export class TenantService {
   }
 
   private async grantAccess(tx: TenantTransaction): Promise<TenantAccess> {
-    const admin = await this.users.restoreFirstAdmin(tx);
+    const admin = await this.accounts.restoreFirstAdmin(tx);
     return {
       tenant: await this.own(tx),
       adminId: admin.id,

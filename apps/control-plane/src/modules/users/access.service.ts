@@ -5,6 +5,7 @@ import { ConfigService } from '../config/config.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { describeUser, possibleAdmins } from './describe-user.ts';
 import { UserRow } from './user.entity.ts';
+import { AccountService } from './account.service.ts';
 import { UserService } from './user.service.ts';
 import type { DisableArgs, User } from './user.types.ts';
 
@@ -15,12 +16,13 @@ export class AccessService {
     private readonly serials: SerialService,
     private readonly configs: ConfigService,
     private readonly users: UserService,
+    private readonly accounts: AccountService,
   ) {}
 
   disable(tenant: TenantContext, { user, force }: DisableArgs): Promise<User> {
     return this.serials.inTurn(tenant, async (tx) => {
       const { id } = await this.users.named(tx, user);
-      const change = () => this.users.setStatus(tx, id, 'disabled', ['active', 'unconfirmed', 'disabled_at_provider']);
+      const change = () => this.accounts.disable(tx, id);
       await this.keepingAnAdmin(tx, change, force);
       return this.users.get(tx, id);
     });
@@ -34,7 +36,7 @@ export class AccessService {
         throw new ToolgateError('INVALID_INPUT', `It was the identity provider that refused ${email}.`, remedy);
       }
       // The provider may have disabled them too in the meantime.
-      await this.users.setStatus(tx, id, usesProvider ? 'unconfirmed' : 'active', ['disabled']);
+      await this.accounts.setStatus(tx, id, usesProvider ? 'unconfirmed' : 'active', ['disabled']);
       return this.users.get(tx, id);
     });
   }

@@ -1,6 +1,6 @@
 import type { Config, PersonFacts } from '@toolgate/contracts';
 import { personOf } from '@toolgate/policy';
-import { Any, ArrayOverlap, type FindOptionsWhere } from 'typeorm';
+import { Any, ArrayOverlap, type FindOptionsWhere, Raw } from 'typeorm';
 import { monotonicFactory } from 'ulid';
 import type { UserRow } from './user.entity.ts';
 import type { User } from './user.types.ts';
@@ -50,3 +50,8 @@ export function describeUser(row: UserRow, config: Config): User {
     usesProvider: row.issuer === config.identity?.issuer,
   };
 }
+
+export const sameAddress = (email: string) => Raw((column) => `lower(${column}) = lower(:email)`, { email });
+
+export const sameSet = (a: string[] | null, b: string[] | null): boolean =>
+  JSON.stringify(a?.toSorted()) === JSON.stringify(b?.toSorted());

@@ -1,71 +1,19 @@
 import { type Config, type Lease, type PersonFacts, ToolgateError } from '@toolgate/contracts';
 import { isAmong, type Person, personOf } from '@toolgate/policy';
-import { Any, type FindOptionsWhere, In, IsNull, MoreThan, Raw } from 'typeorm';
+import { Any, type FindOptionsWhere, In, IsNull, MoreThan } from 'typeorm';
 import { byId, type Page, type PageArgs, readPage } from '../../api/paging.ts';
 import { Service } from '../../container.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
-import { mailAddress, notFound, parseInput } from '../../input.ts';
-import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
+import { notFound } from '../../input.ts';
 import { ConfigService } from '../config/config.service.ts';
-import { QuotaService } from '../quotas/quota.service.ts';
-import { SerialService } from '../serials/serial.service.ts';
-import { describeUser, factsOf, hasAccess, newUserId, possibleAdmins } from './describe-user.ts';
-import { followIssuer, followUsers } from './follow-config.ts';
+import { describeUser, factsOf, hasAccess, possibleAdmins, sameAddress } from './describe-user.ts';
 import { UserRow } from './user.entity.ts';
-import type { ProviderIdentity, User, UserStatus } from './user.types.ts';
+import type { User } from './user.types.ts';
 
-type DisabledListener = (tx: TenantTransaction, userId: string) => Promise<unknown>;
-type OpenedListener = (tx: TenantTransaction, userIds: string[]) => Promise<unknown>;
-
-const sameAddress = (email: string) => Raw((column) => `lower(${column}) = lower(:email)`, { email });
-const sameSet = (a: string[] | null, b: string[] | null) =>
-  JSON.stringify(a?.toSorted()) === JSON.stringify(b?.toSorted());
-
+/** Looks people up. `AccountService` changes them. */
 @Service()
 export class UserService {
-  private readonly disabledListeners: DisabledListener[] = [];
-  private readonly openedListeners: OpenedListener[] = [];
-
-  constructor(
-    private readonly configs: ConfigService,
-    private readonly serials: SerialService,
-    private readonly log: OwnChainService,
-    private readonly quotas: QuotaService,
-  ) {}
-
-  /** The listener runs in the transaction that disables or removes someone, and takes away what they hold. */
-  onDisabled(listener: DisabledListener): void {
-    this.disabledListeners.push(listener);
-  }
-
-  /** The listener runs in the transaction in which an admin does something that could let them into others' accounts. */
-  onOpened(listener: OpenedListener): void {
-    this.openedListeners.push(listener);
-  }
-
-  async announceOpened(tx: TenantTransaction, ids: string[]): Promise<void> {
-    const others = ids.filter((id) => id !== tx.actor);
-    for (const listener of this.openedListeners) await listener(tx, others);
-  }
-
-  /** The first admin lives outside the config, so that no `apply` can demote them. */
-  createFirstAdmin(tx: TenantTransaction, email: string): Promise<string> {
-    return insert(tx, {
-      email: parseInput(mailAddress, email, "admin's address"),
-      origin: 'first_admin',
-      role: 'admin',
-    });
-  }
-
-  /** The first admin, enabled again if they were not, or a new one if they were erased. For the operator. */
-  async restoreFirstAdmin(tx: TenantTransaction): Promise<{ id: string }> {
-    await tx.rows(
-      `UPDATE users SET status = 'active', issuer = NULL, subject = NULL, password_hash = NULL
-       WHERE origin = 'first_admin' AND status <> 'active'`,
-    );
-    const first = await tx.db.findOneBy(UserRow, { origin: 'first_admin' });
-    return first ?? { id: await insert(tx, { email: 'admin@people.invalid', origin: 'first_admin', role: 'admin' }) };
-  }
+  constructor(private readonly configs: ConfigService) {}
 
   /** Finds removed users too, because audit events go on naming them. */
   async get(tenant: TenantContext, id: string): Promise<User> {
@@ -95,11 +43,6 @@ export class UserService {
     return (await tx.db.findBy(UserRow, possibleAdmins(config)))
       .map((row) => describeUser(row, config))
       .filter(({ role, status }) => role === 'admin' && status !== 'disabled');
-  }
-
-  /** Whether this account at the provider is the actor's. */
-  isLinkedTo(tenant: TenantContext, account: Pick<ProviderIdentity, 'issuer' | 'subject'>): Promise<boolean> {
-    return tenant.transaction(({ db }) => db.existsBy(UserRow, { ...account, id: tenant.actor }));
   }
 
   /** The names of the agents that may act for them. */
@@ -188,113 +131,6 @@ export class UserService {
     return rows.map(({ id, before }) => ({ id, before: before.getTime() }));
   }
 
-  createInvited(tx: TenantTransaction, invited: Pick<UserRow, 'email' | 'role' | 'within'>): Promise<string> {
-    return this.quotas.within(tx, 'users', () => insert(tx, { ...invited, origin: 'invitation' }));
-  }
-
-  async setRole(tx: TenantTransaction, id: string, access: Pick<UserRow, 'role' | 'within'>): Promise<void> {
-    const { role, within } = await tx.db.findOneByOrFail(UserRow, { id });
-    if (role === access.role && sameSet(within, access.within)) return;
-    await tx.db.update(UserRow, { id }, access);
-    await this.voidTokens(tx, [id]);
-  }
-
-  /**
-   * The person behind an account at the provider, with their groups brought up to date. They may be disabled.
-   * Undefined for a newcomer whose groups give no role.
-   */
-  fromProvider(tenant: TenantContext, identity: ProviderIdentity): Promise<User | undefined> {
-    const { issuer, subject, email, emailVerified, groups } = identity;
-    return this.serials.inTurn(tenant, async (tx) => {
-      const row = (await tx.db.findOneBy(UserRow, { issuer, subject })) ?? (await linkable(tx, identity));
-      if (!row) {
-        const { config } = await this.configs.current(tx);
-        if (!personOf(config, { id: '', email, groups })) return undefined;
-        const userId = await this.quotas.within(tx, 'users', () =>
-          insert(tx, { issuer, subject, email, emailVerified, groups, origin: 'provider' }),
-        );
-        await this.log.record(tx, { event: 'user.joined', userId });
-        return this.get(tx, userId);
-      }
-      const address = row.origin === 'provider' && row.name === null ? { email, emailVerified } : row;
-      await tx.db.update(
-        UserRow,
-        { id: row.id },
-        { issuer, subject, groups, email: address.email, emailVerified: address.emailVerified },
-      );
-      const same =
-        sameSet(row.groups, groups) && address.email === row.email && address.emailVerified === row.emailVerified;
-      if (!same) {
-        await this.voidTokens(tx, [row.id]);
-        await this.log.record(tx, { event: 'user.updated', userId: row.id });
-      }
-      return this.get(tx, row.id);
-    });
-  }
-
-  /**
-   * The person behind an access token of the provider. It may be hours old, so it changes nothing that is known.
-   * Someone whom 0.1.0 stored under their `login` stays that person, who may be disabled.
-   */
-  behindToken(tenant: TenantContext, identity: ProviderIdentity, login?: string): Promise<PersonFacts | undefined> {
-    const { issuer, subject } = identity;
-    return this.serials.inTurn(tenant, async (tx) => {
-      const under = (name?: string) => (name ? tx.db.findOneBy(UserRow, { issuer, subject: name }) : null);
-      const row = (await under(login)) ?? (await under(subject)) ?? (await linkable(tx, identity));
-      if (row && row.issuer !== issuer) await tx.db.update(UserRow, { id: row.id }, { issuer, subject });
-      const id = (row ?? (await this.fromProvider(tx, identity)))?.id;
-      return id === undefined ? undefined : this.facts(tx, id);
-    });
-  }
-
-  /** Any status but `active` ends sessions and tokens. Being disabled also takes keys and grants, for good. */
-  setStatus(tenant: TenantContext, id: string, status: UserStatus, from: UserStatus[]): Promise<void> {
-    return this.serials.inTurn(tenant, async (tx) => {
-      const changed = await tx.rows(
-        'UPDATE users SET status = $2, epoch = epoch + 1 WHERE id = $1 AND status = ANY($3) RETURNING id',
-        [id, status, from],
-      );
-      if (changed.length === 0) return;
-      await this.log.record(tx, { event: 'user.status.changed', userId: id, status });
-      if (status === 'disabled' || status === 'disabled_at_provider') await this.announceDisabled(tx, [id]);
-      await (status === 'active' ? this.serials.raise(tx) : this.voidTokens(tx, [id]));
-    });
-  }
-
-  /** Makes the rows match the config. An entry with a new address may be a new person, so it keeps no credential. */
-  async follow(tx: TenantTransaction, before: Config, after: Config): Promise<void> {
-    if (before.users === after.users && before.identity === after.identity) return;
-    const { removed, readdressed } = await this.quotas.within(tx, 'users', () => followUsers(tx, after.users));
-    const gone = [...removed, ...readdressed];
-    await tx.rows(
-      `UPDATE users SET password_hash = NULL, issuer = NULL, subject = NULL, groups = '{}', epoch = epoch + 1,
-         status = CASE status WHEN 'unconfirmed' THEN 'active' ELSE status END
-       WHERE id = ANY($1)`,
-      [gone],
-    );
-    await this.announceDisabled(tx, gone);
-    const issuer = after.identity?.issuer;
-    await this.voidTokens(tx, [...gone, ...(issuer === before.identity?.issuer ? [] : await followIssuer(tx, issuer))]);
-    // A new provider can vouch for any address.
-    if (issuer && issuer !== before.identity?.issuer) {
-      const everyone = await tx.rows<{ id: string }>('SELECT id FROM users');
-      await this.announceOpened(
-        tx,
-        everyone.map(({ id }) => id),
-      );
-    }
-  }
-
-  private async announceDisabled(tx: TenantTransaction, ids: string[]): Promise<void> {
-    for (const id of ids) for (const listener of this.disabledListeners) await listener(tx, id);
-  }
-
-  private async voidTokens(tx: TenantTransaction, ids: string[]): Promise<void> {
-    if (ids.length === 0) return;
-    await tx.rows('UPDATE users SET revoked_before = $2 WHERE id = ANY($1)', [ids, new Date()]);
-    await this.serials.raise(tx, { revocation: true });
-  }
-
   private where(
     tenant: TenantContext,
     where: FindOptionsWhere<UserRow> | FindOptionsWhere<UserRow>[],
@@ -306,18 +142,4 @@ export class UserService {
       return rows.map((row) => describeUser(row, config));
     });
   }
-}
-
-async function insert({ db, tenantId }: TenantTransaction, user: Partial<UserRow>): Promise<string> {
-  const id = newUserId();
-  await db.insert(UserRow, { tenantId, id, ...user });
-  return id;
-}
-
-/** Addresses get reused, so one that belongs to another account of the same provider links nothing. */
-async function linkable({ db }: TenantTransaction, { issuer, email, emailVerified }: ProviderIdentity) {
-  if (!emailVerified) return undefined;
-  const where = { email: sameAddress(email), emailVerified: true, removedAt: IsNull() };
-  const rows = await db.find(UserRow, { where, order: { id: 'DESC' } });
-  return rows.some((row) => row.issuer === issuer) ? undefined : rows[0];
 }

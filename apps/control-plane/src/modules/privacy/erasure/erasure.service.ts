@@ -11,7 +11,7 @@ import { type Aliases, withIds } from '../../config/mentions.ts';
 import { ForgettingService } from '../../outbox/forgetting.service.ts';
 import { SerialService } from '../../serials/serial.service.ts';
 import { AccessService } from '../../users/access.service.ts';
-import { UserService } from '../../users/user.service.ts';
+import { AccountService } from '../../users/account.service.ts';
 import { type Identity, IdentityService } from '../identity.service.ts';
 import type { Erasure, ReasonedArgs } from '../privacy.types.ts';
 import { aliasesIn, rewriteHistory } from './config-history.ts';
@@ -25,7 +25,7 @@ export class ErasureService {
     private readonly serials: SerialService,
     private readonly configs: ConfigService,
     private readonly editor: ConfigEditorService,
-    private readonly users: UserService,
+    private readonly accounts: AccountService,
     private readonly access: AccessService,
     private readonly identities: IdentityService,
     private readonly outbox: ForgettingService,
@@ -62,8 +62,7 @@ export class ErasureService {
       const everyone = await this.identities.aliases(tx);
       await this.access.keepingAnAdmin(tx, async () => {
         await this.takeOutOfConfig(tx, accounts, everyone);
-        for (const id of userIds)
-          await this.users.setStatus(tx, id, 'disabled', ['active', 'unconfirmed', 'disabled_at_provider']);
+        for (const id of userIds) await this.accounts.disable(tx, id);
       });
       await eraseOwnRows(tx, userIds);
       const aliases = await this.database.withOwnerRights(tx, async () => {

@@ -7,7 +7,8 @@ import { Vault } from '../../../vault.ts';
 import { ConfigService } from '../../config/config.service.ts';
 import { PlaneSecretService } from '../../plane-secrets/plane-secret.service.ts';
 import { SerialService } from '../../serials/serial.service.ts';
-import { UserService } from '../../users/user.service.ts';
+import { AccountService } from '../../users/account.service.ts';
+import { ProviderAccountService } from '../../users/provider-account.service.ts';
 import type { Challenge, Identity, ProviderClient } from './provider-client.ts';
 
 export const noRole = (email: string) =>
@@ -27,7 +28,8 @@ export class ProviderService {
     private readonly configs: ConfigService,
     private readonly serials: SerialService,
     private readonly secrets: PlaneSecretService,
-    private readonly users: UserService,
+    private readonly accounts: AccountService,
+    private readonly providerAccounts: ProviderAccountService,
   ) {}
 
   async identityOf(tenant: TenantContext): Promise<Identity | undefined> {
@@ -49,7 +51,7 @@ export class ProviderService {
     const tokens = await client.finish(callback, challenge);
     const identity = (await client.describe(tokens))!;
     const userId = await this.serials.inTurn(tenant, async (tx) => {
-      const user = await this.users.fromProvider(tx, identity);
+      const user = await this.providerAccounts.fromProvider(tx, identity);
       if (!user) throw noRole(identity.email);
       await tx.rows(
         `INSERT INTO provider_links (user_id, refresh_token) VALUES ($1, $2) ON CONFLICT (tenant_id, user_id)
@@ -60,7 +62,7 @@ export class ProviderService {
             this.vault.encrypt(tokens.refresh_token, tokenOwner(tx, client.identity, identity.subject)),
         ],
       );
-      await this.users.setStatus(tx, user.id, 'active', ['unconfirmed', 'disabled_at_provider']);
+      await this.accounts.setStatus(tx, user.id, 'active', ['unconfirmed', 'disabled_at_provider']);
       return user.id;
     });
     if (!tokens.refresh_token) {

@@ -7,7 +7,8 @@ import { Runtime } from '../../../runtime.ts';
 import { Settings } from '../../../settings.ts';
 import { sameSecret, Vault } from '../../../vault.ts';
 import { SerialService } from '../../serials/serial.service.ts';
-import { UserService } from '../../users/user.service.ts';
+import { AccountService } from '../../users/account.service.ts';
+import { ProviderAccountService } from '../../users/provider-account.service.ts';
 import type { Identity, ProviderClient } from './provider-client.ts';
 import { ProviderService, tokenOwner } from './provider.service.ts';
 import { refusalOf } from './refusal.ts';
@@ -39,7 +40,8 @@ export class RecheckJob implements Job {
     private readonly vault: Vault,
     private readonly serials: SerialService,
     private readonly provider: ProviderService,
-    private readonly users: UserService,
+    private readonly accounts: AccountService,
+    private readonly providerAccounts: ProviderAccountService,
   ) {
     this.everyMs = Math.ceil(Math.min(settings.recheckMs, LONGEST_TICK_MS));
   }
@@ -95,7 +97,7 @@ export class RecheckJob implements Job {
       return this.serials.inTurn(tenant, async (tx) => {
         // Someone whose token has only expired goes unconfirmed, and so is paused.
         if ((await replaceToken(tx, link, null)) && tokens === 'withdrawn')
-          await this.users.setStatus(tx, userId, 'disabled_at_provider', ['active', 'unconfirmed']);
+          await this.accounts.setStatus(tx, userId, 'disabled_at_provider', ['active', 'unconfirmed']);
       });
     }
 
@@ -104,9 +106,9 @@ export class RecheckJob implements Job {
     if (!(await tenant.transaction((tx) => replaceToken(tx, link, encrypted)))) return;
     const identity = await client.describe(tokens, subject);
     await this.serials.inTurn(tenant, async (tx) => {
-      if (identity) await this.users.fromProvider(tx, identity);
+      if (identity) await this.providerAccounts.fromProvider(tx, identity);
       await tx.rows('UPDATE provider_links SET confirmed_at = now() WHERE user_id = $1', [userId]);
-      await this.users.setStatus(tx, userId, 'active', ['unconfirmed']);
+      await this.accounts.setStatus(tx, userId, 'active', ['unconfirmed']);
     });
   }
 
@@ -121,7 +123,7 @@ export class RecheckJob implements Job {
       );
     if ((await tenant.transaction(overdue)).length === 0) return;
     await this.serials.inTurn(tenant, async (tx) => {
-      for (const { id } of await overdue(tx)) await this.users.setStatus(tx, id, 'unconfirmed', ['active']);
+      for (const { id } of await overdue(tx)) await this.accounts.setStatus(tx, id, 'unconfirmed', ['active']);
     });
   }
 

@@ -7,7 +7,7 @@ import { type Session, SessionService } from '../../sessions/session.service.ts'
 import { BrowserFlow, type Pending } from '../../sign-in/provider/browser-flow.ts';
 import { ProviderService } from '../../sign-in/provider/provider.service.ts';
 import { TenantService } from '../../tenants/tenant.service.ts';
-import { UserService } from '../../users/user.service.ts';
+import { ProviderAccountService } from '../../users/provider-account.service.ts';
 import { StepUpService } from '../step-up.service.ts';
 import type { StepUpProof } from '../step-up.types.ts';
 
@@ -27,7 +27,7 @@ export class ProviderMethod {
     private readonly runtime: Runtime,
     private readonly sessions: SessionService,
     private readonly tenants: TenantService,
-    private readonly users: UserService,
+    private readonly providerAccounts: ProviderAccountService,
     private readonly provider: ProviderService,
     private readonly flow: BrowserFlow,
     private readonly proofs: StepUpService,
@@ -63,7 +63,9 @@ export class ProviderMethod {
       throw new ToolgateError('INVALID_TOKEN', 'The session that began this has ended.', 'Start again.');
     const client = await this.provider.clientOf(session.tenant);
     const claims = (await client.finish(callback, pending)).claims()!;
-    if (!(await this.users.isLinkedTo(session.tenant, { issuer: client.identity.issuer, subject: claims.sub }))) {
+    if (
+      !(await this.providerAccounts.isLinkedTo(session.tenant, { issuer: client.identity.issuer, subject: claims.sub }))
+    ) {
       const message = 'You signed in at the identity provider as someone else.';
       throw new ToolgateError('WRONG_ACCOUNT', message, 'Try again with the account that you use here.');
     }
