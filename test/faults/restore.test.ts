@@ -13,6 +13,7 @@ import {
   TempDir,
   until,
 } from '@toolgate/testkit';
+import { acceptInvitation, PASSWORD, postAuth } from '@toolgate/testkit/people';
 import pg from 'pg';
 import { pino } from 'pino';
 import { expect, test } from 'vitest';
@@ -33,18 +34,25 @@ const heardFromAll = (api) =>
     return recovery?.unheardGateways.length === 0 && recovery;
   });
 
-test('a restore revives no revoked key or spent approval, loses no lock, and gateways resend what it lacks', async () => {
+test('a restore revives no revoked key, spent approval or budget, old password or erased person, loses no lock, and gateways resend what it lacks', async () => {
   await using crm = await startUpstream();
   await using plane = await startControlPlane();
   const agents = Object.fromEntries(['ada', 'bob', 'cy'].map((name) => [name, { scopes: ['*'] }]));
   // oxlint-disable-next-line unicorn/no-thenable -- the key's name in toolgate.yaml
   const rules = [{ name: 'ask', when: 'has(args.ask)', then: 'admin_approval_required' }];
-  await using acme = await deploy({ servers: { crm }, agents, rules, approvals: { wait: '10ms' } }, { plane });
+  const users = Object.fromEntries(
+    ['pat', 'max', 'eve'].map((name) => [name, { email: `${name}@example.com`, role: 'manager' }]),
+  );
+  const budgets = [{ name: 'cash', tools: ['bank__echo'], max: 1, per: '1d' }];
+  const config = { agents: { ...agents, eves: { user: 'eve' } }, rules, users, budgets, approvals: { wait: '10ms' } };
+  await using acme = await deploy({ servers: { crm, bank: crm }, ...config }, { plane });
   const { tenant } = acme;
   const { api } = tenant;
   const [ada, bob, cy] = await Promise.all(['ada', 'bob', 'cy'].map((agent) => acme.connect(agent)));
   const ask = async () => outcomeOf(await ada.call('crm__echo', { ask: true }));
   const later = async () => outcomeOf(await ada.call('crm__echo', { later: true }));
+  const pay = async () => outcomeOf(await ada.call('bank__echo', {}));
+  const invitePat = async () => acceptInvitation((await api.users.invite('pat')).url);
   const local = (...args) => runCli([...args, '--data-dir', plane.dataDir, '--json']);
   const file = plane.home.join('monday.backup');
   const operator = new Toolgate({ url: plane.url, key: plane.operatorKey });
@@ -52,18 +60,25 @@ test('a restore revives no revoked key or spent approval, loses no lock, and gat
   const token = await tenant.enroll('late');
   expect(await ask()).toBe('APPROVAL_REQUIRED');
   await api.approvals.approve((await api.approvals.list().toArray())[0].id);
+  await invitePat();
 
   expect((await local('backup', file)).json()).toMatchObject([{ encryptionKey: expect.stringContaining('.key') }]);
 
-  expect(await ask()).toBe('success');
+  expect([await ask(), await pay()]).toEqual(['success', 'success']);
+  await invitePat();
   await using late = await startGateway({ token });
   const keys = await api.keys.list().toArray();
   await api.keys.revoke(keys.find(({ agent }) => agent === 'bob').id);
   await api.keys.revoke(keys.findLast(({ userId }) => userId).id);
   // oxlint-disable-next-line unicorn/no-thenable -- as above
-  await acme.apply({ rules: [...rules, { name: 'later', when: 'has(args.later)', then: 'deny' }] });
+  await acme.apply({
+    rules: [...rules, { name: 'later', when: 'has(args.later)', then: 'deny' }],
+    agents,
+    users: { ...users, max: { ...users.max, role: 'viewer' } },
+  });
+  const [erased] = (await api.privacy.erasePerson('eve', 'She asked')).userIds;
   await api.locks.lock({ agent: 'cy' }, { waitMs: 30_000 });
-  const events = await acme.audited(2);
+  const events = await acme.audited(3);
   await plane.stop();
 
   expect(errorOf(await local('restore', file))).toEqual([1, expect.stringContaining("a control plane's data")]);
@@ -72,17 +87,28 @@ test('a restore revives no revoked key or spent approval, loses no lock, and gat
 
   await until('the later gateway', async () => (await api.gateways.list().toArray()).length === 2);
   const recovery = await heardFromAll(api);
-  expect(recovery.changes).toMatchObject([{ path: 'rules.later', kind: 'removed' }]);
+  expect(recovery.changes).toContainEqual(expect.objectContaining({ path: 'rules.later', kind: 'removed' }));
+  expect([recovery.closedBudgets, await pay()]).toEqual([['cash'], 'RATE_LIMITED']);
+  const signIn = { tenant: tenant.slug, email: 'pat@example.com', password: PASSWORD };
+  expect(await (await postAuth(plane.url, 'sign-in', signIn)).json()).toMatchObject({ code: 'WRONG_PASSWORD' });
+  const statuses = Object.fromEntries((await api.users.list().toArray()).map(({ name, status }) => [name, status]));
+  expect(statuses).toMatchObject({ pat: 'active', max: 'disabled', eve: 'disabled' });
   expect(recovery.takenBack).toEqual(expect.arrayContaining(['lock on agent cy', 'enrolled gateway late']));
-  expect(await acme.audited(events.length)).toEqual(events);
+  expect((await acme.audited(events.length + 1)).slice(0, -1)).toEqual(events);
   expect(await echo(ada)).toBe('success');
   expect(await later()).toBe('POLICY_DENIED');
   await expect(spare.viewer()).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
   expect(await api.gateways.listTokens().toArray()).toEqual([]);
   await expect(api.recovery.accept('stale')).rejects.toMatchObject({ code: 'VERSION_CONFLICT' });
+  await expect(api.recovery.accept(recovery.digest)).rejects.toMatchObject({ code: 'STILL_IN_CONFIG' });
 
-  expect((await tenant.cli('recovery', 'show')).stdout).toContain(`recovery accept ${recovery.digest}`);
-  expect((await tenant.cli('recovery', 'accept', recovery.digest)).code).toBe(0);
+  await tenant.apply({ ...(await api.config.get()).document, agents });
+  const { digest } = await api.recovery.get();
+  expect((await tenant.cli('recovery', 'show')).stdout).toContain(`recovery accept ${digest}`);
+  expect((await tenant.cli('recovery', 'accept', digest)).code).toBe(0);
+  await expect(api.privacy.reveal(erased, 'Is she back?')).rejects.toMatchObject({ code: 'NOT_FOUND' });
+  expect(await pay()).toBe('RATE_LIMITED');
+  expect([await api.budgets.reopen(), await pay()]).toEqual([{ names: ['cash'] }, 'success']);
   await until('the restored config', async () => (await later()) === 'success');
   expect([await echo(bob), await echo(cy), await ask()]).toEqual(['HTTP 401', 'LOCKED', 'APPROVAL_REQUIRED']);
   expect(await api.keys.list({ agent: 'bob' }).toArray()).toMatchObject([{ revokedAt: expect.any(String) }]);

@@ -49,6 +49,7 @@ async function expectToOpenWhole(dir) {
   });
   expect(recovery.changes.map(({ path }) => path)).toContain('servers.crm.url');
   await api.recovery.accept(recovery.digest);
+  await api.budgets.reopen();
 
   const send = async (agent) => {
     await using client = new RawClient({ url: gateway.mcpUrl, key: agentKeys[agent], era: 'modern' });

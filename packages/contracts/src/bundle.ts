@@ -61,6 +61,9 @@ export type Bundle = z.output<typeof bundleSchema>;
 
 const ids = z.array(z.string()).default([]);
 
+/** `id` is the person's or, for a step-up method, its own. `kind` is open, as a gateway must take a newer lease too. */
+const superseded = z.object({ kind: z.string(), id: z.string(), at: instant });
+
 /** The small statement in every answer to a poll. It applies even when the bundle is refused. */
 export const leaseSchema = z.object({
   format,
@@ -73,7 +76,16 @@ export const leaseSchema = z.object({
   /** These three are for a restored control plane, which takes them back from the lease. */
   holder: z.object({ name: z.string(), group: z.string(), publicKey, successions }).optional(),
   successions,
-  withdrawn: z.object({ personalKeys: ids, gateways: ids, users: ids, clientSecretsExcept: ids }).prefault({}),
+  withdrawn: z
+    .object({
+      personalKeys: ids,
+      gateways: ids,
+      users: ids,
+      erased: ids,
+      clientSecretsExcept: ids,
+      superseded: z.array(superseded).default([]),
+    })
+    .prefault({}),
   issuedAt: instant,
   /** Keeps the bundle with this serial in force for longer. Null while the group has no bundle. */
   renews: z.object({ serial: z.int(), expiresAt: instant }).nullable(),

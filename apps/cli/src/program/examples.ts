@@ -75,6 +75,7 @@ rules list
 rules set large-refunds '{ tools: [tickets__refund], when: args.amount > 1000, then: deny }'
 rules delete large-refunds
 budgets list
+budgets reopen
 
 users list
 users invite dana@example.com --role manager

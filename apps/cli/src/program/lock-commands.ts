@@ -41,12 +41,15 @@ export function addLockCommands(program: Command): void {
     .description("list the locks in force, also those of gateways' operators")
     .option('--include-ended', 'also those that were lifted or have run out')
     .action(lazily(remote, 'listLocks'));
-  program
-    .command('budgets')
-    .description('show what is used of budgets')
+  const budgets = program.command('budgets').description('show what is used of budgets');
+  budgets
     .command('list')
     .description('show what each holder has used of each budget')
     .action(lazily(() => import('../api/budgets.ts'), 'listBudgets'));
+  budgets
+    .command('reopen')
+    .description('open the budgets that a restore has closed; what was spent since the backup can be spent again')
+    .action(lazily(() => import('../api/budgets.ts'), 'reopenBudgets'));
 }
 
 export function addLocalLockCommands(gateway: Command): void {

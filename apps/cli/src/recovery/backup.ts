@@ -48,5 +48,6 @@ export async function restore(
     backup ? `Restored the state of ${backup.createdAt}.` : 'Marked the database as restored.',
     'Start the control plane at its old address. Gateways keep their config until an admin of their tenant has run:',
     `  ${commandLine('recovery', 'show')}`,
+    'The operator keys and the tenants are those of the backup. Repeat any rotation or deletion since.',
   ]);
 }

@@ -4,15 +4,22 @@ import { count, type OutputOptions, printResult, section, table } from '../termi
 
 const shown = (value: unknown) => (value === null ? '-' : JSON.stringify(value));
 
+const closed = (budgets: string[]) =>
+  section(
+    `Their latest charges are lost, so these budgets stay closed for one window, or until "${commandLine('budgets', 'reopen')}":`,
+    budgets,
+  );
+
 export async function show(options: OutputOptions): Promise<void> {
   const recovery = await (await connectToApi()).recovery.get();
   if (!recovery) return printResult(options, { pending: false }, ['No recovery is waiting.']);
-  const { startedAt, takenBack, unheardGateways, changes, digest } = recovery;
+  const { startedAt, takenBack, unheardGateways, closedBudgets, changes, digest } = recovery;
   const rows = changes.map(({ group, path, kind, before, after }) => [group, path, kind, shown(before), shown(after)]);
   await printResult(options, { pending: true, ...recovery }, [
     `The database went back in time. No bundle has been published since ${startedAt}.`,
     ...section('Taken back from gateways:', takenBack),
     ...section('Not heard from, so their locks and revocations may be missing:', unheardGateways),
+    ...closed(closedBudgets),
     ...section(
       'Accepting changes this at gateways:',
       rows.length > 0 ? table([['GROUP', 'PATH', 'CHANGE', 'NOW', 'THEN'], ...rows]) : ['Nothing that is known.'],
@@ -27,5 +34,6 @@ export async function accept(digest: string, options: OutputOptions): Promise<vo
   const recovery = await (await connectToApi()).recovery.accept(digest);
   await printResult(options, recovery, [
     `Accepted ${count(recovery.changes.length, 'change')}. Gateways get them now.`,
+    ...closed(recovery.closedBudgets),
   ]);
 }

@@ -90,6 +90,7 @@ export const mutations: Record<string, Describe | typeof BY_SERVICE | typeof NOT
   revokeOwnKey: BY_SERVICE,
 
   acceptRecovery: BY_SERVICE,
+  reopenBudgets: picked('recovery.budgets.reopened', 'names'),
   deliverGatewayMessage: BY_SERVICE,
 
   lock: BY_SERVICE,

@@ -34,6 +34,8 @@ const always: Record<string, string> = {
   deleteOwnTenant: 'delete the tenant',
   startAuditExport: 'export the audit log',
   liftLegalHold: 'lift a legal hold',
+  acceptRecovery: 'publish a restored state',
+  reopenBudgets: 'reopen budgets',
   addTotp: 'add an authenticator app',
   addPasskey: 'add a passkey',
   createRecoveryCodes: 'make recovery codes',

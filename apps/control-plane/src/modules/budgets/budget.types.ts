@@ -25,4 +25,13 @@ export class BudgetUsage {
 
   @Field({ description: 'The window, such as `1d`.' })
   per!: string;
+
+  @Field(() => Date, { nullable: true, description: 'After a restore, it counts as used up until then.' })
+  closedUntil!: Date | null;
+}
+
+@ObjectType({ description: 'The budgets that a restore had closed.' })
+export class ReopenedBudgets {
+  @Field(() => [String], { description: 'Their names.' })
+  names!: string[];
 }

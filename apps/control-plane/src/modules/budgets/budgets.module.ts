@@ -36,5 +36,11 @@ export const budgetsModule: Module = {
       ${isolate('budget_calls')}
       ${isolate('budget_charges')}`,
     ),
+    sqlMigration(
+      'BudgetClosures1798700002051',
+      `-- Charges from before this time may be missing.
+      CREATE TABLE budget_closures (${TENANT_COLUMN} PRIMARY KEY, since timestamptz NOT NULL DEFAULT now());
+      ${isolate('budget_closures')}`,
+    ),
   ],
 };

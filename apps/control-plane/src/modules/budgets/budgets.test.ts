@@ -6,9 +6,11 @@ import { startTestPlane } from '../../testing/test-plane.ts';
 import { ConfigService } from '../config/config.service.ts';
 import { partsOf } from '../index.ts';
 import { BudgetService } from './budget.service.ts';
+import { ClosureService } from './closure.service.ts';
 import { SpendingService } from './spending.service.ts';
 
 const HOUR = 3_600_000;
+const closures = new ClosureService(new ConfigService());
 let plane, database;
 
 beforeAll(async () => {
@@ -116,7 +118,7 @@ test('clearing old rows keeps those in the window', async () => {
     await spend([charge(amount, { per: 168 * HOUR })]);
     await age('4 days');
   }
-  await new BudgetService(new ConfigService()).clearOld(context);
+  await new BudgetService(new ConfigService(), closures).clearOld(context);
   const left = 'SELECT amount::text FROM budget_charges UNION ALL SELECT call_id FROM budget_calls';
   expect(await context.transaction((tx) => tx.rows(left))).toEqual([{ amount: '2' }]);
   expect(await used()).toEqual([2, 0]);
@@ -125,7 +127,7 @@ test('clearing old rows keeps those in the window', async () => {
 test('a call reads a handful of rows, however many the window holds', async () => {
   const { context } = await ledger();
   const { key } = await (await plane.createTenant()).enroll();
-  const spending = new SpendingService({ privateKey: () => key });
+  const spending = new SpendingService({ privateKey: () => key }, closures);
   const terms = { max: 20_001 };
   const request = (prefix) => ({
     refunds: [`${prefix}-unsent`],

@@ -3,6 +3,7 @@ import { signedReceipt } from '@toolgate/signing';
 import { Service } from '../../container.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
 import { SigningKeyService } from '../signing-keys/signing-key.service.ts';
+import { type ClosedFor, ClosureService } from './closure.service.ts';
 import { JOIN_STANDING, OWN_CHARGES, windowOf } from './window.ts';
 
 /** Makes all of a call's charges, or returns those that do not fit. */
@@ -53,15 +54,19 @@ const REFUND = `
 /** Keeps the count of budgets for all of a tenant's gateways. */
 @Service()
 export class SpendingService {
-  constructor(private readonly signingKeys: SigningKeyService) {}
+  constructor(
+    private readonly signingKeys: SigningKeyService,
+    private readonly closures: ClosureService,
+  ) {}
 
   async settle(tenant: TenantContext, { refunds, spends }: BudgetRequest): Promise<{ receipt: string }> {
     const calls = await tenant.transaction(async (tx) => {
       await tx.lock(`budgets:${tx.tenantId}`);
       for (const callId of refunds) await refund(tx, callId);
+      const closedFor = await this.closures.closedFor(tx);
       const settled = [];
       for (const each of spends) {
-        const shortfalls = await spend(tx, each);
+        const shortfalls = await spend(tx, each, closedFor);
         if (shortfalls) settled.push({ callId: each.callId, shortfalls });
       }
       return settled;
@@ -74,12 +79,19 @@ export class SpendingService {
 async function spend(
   tx: TenantTransaction,
   { callId, continues, charges, dryRun = false }: Spend,
+  closedFor: ClosedFor,
 ): Promise<Shortfall[] | undefined> {
   const [known] = await tx.rows<{ refunded: boolean }>('SELECT refunded FROM budget_calls WHERE call_id = $1', [
     callId,
   ]);
   if (known) return known.refunded ? undefined : [];
   if (continues && !dryRun && (await tx.rows(CONTINUE, [callId, continues])).length > 0) return [];
+  const closed = charges.filter(({ amount, per, pastLimit }) => amount > 0 && !pastLimit && closedFor(per) > 0);
+  if (closed.length > 0)
+    return closed.map(({ budget, amount, max, per }) => ({
+      budget,
+      retryAfterMs: amount <= max ? closedFor(per) : null,
+    }));
   const short = await tx.rows(CHARGE, [callId, JSON.stringify(charges), dryRun]);
   if (short.length === 0) return [];
   // Before it has statistics, the planner may prefer to read and sort the whole window.

@@ -52,6 +52,8 @@ export class LeaseCountService {
               ARRAY(SELECT id::text FROM gateways WHERE revoked_at IS NOT NULL) AS gateways,
               ARRAY(SELECT id FROM users WHERE revoked_before IS NOT NULL AND (status = 'disabled' OR removed_at IS NOT NULL))
                 AS users,
+              ARRAY(SELECT id FROM users WHERE revoked_before IS NOT NULL AND origin = 'erased') AS erased,
+              ARRAY(SELECT json_build_object('kind', kind, 'id', id, 'at', at) FROM superseded) AS superseded,
               ARRAY(SELECT id FROM oauth_grants WHERE secret_hash IS NOT NULL AND revoked_at IS NULL)
                 AS "clientSecretsExcept"`,
     );

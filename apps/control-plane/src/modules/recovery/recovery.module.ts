@@ -36,5 +36,18 @@ export const recoveryModule: Module = {
       );
       ${['gateway_leases', 'recoveries', 'recovery_bundles'].map((table) => isolate(table)).join('')}`,
     ),
+    sqlMigration(
+      'Superseded1798700002050',
+      `CREATE TABLE superseded (
+        ${TENANT_COLUMN},
+        kind text NOT NULL,
+        id text COLLATE "C" NOT NULL,
+        at bigint NOT NULL,
+        PRIMARY KEY (tenant_id, kind, id)
+      );
+      ${isolate('superseded')}
+      -- People who had been erased, and on whom the restored state still relies.
+      ALTER TABLE recoveries ADD to_erase text[] NOT NULL DEFAULT '{}';`,
+    ),
   ],
 };

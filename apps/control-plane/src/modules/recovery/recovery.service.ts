@@ -6,10 +6,12 @@ import { RESTORE_MARK } from '../../database/migration.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
 import { Runtime } from '../../runtime.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
+import { ClosureService } from '../budgets/closure.service.ts';
 import type { GatewayIdentity } from '../gateways/gateway.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { SigningKeyService } from '../signing-keys/signing-key.service.ts';
 import { LeaseCountService } from './lease-count.service.ts';
+import { ReErasureService } from './re-erasure.service.ts';
 import type { Recovery } from './recovery.types.ts';
 import { ReviewService } from './review.service.ts';
 import { TakeBackService } from './take-back.service.ts';
@@ -24,6 +26,8 @@ export class RecoveryService {
     private readonly signingKeys: SigningKeyService,
     private readonly leases: LeaseCountService,
     private readonly takeBack: TakeBackService,
+    private readonly erasures: ReErasureService,
+    private readonly budgets: ClosureService,
     private readonly review: ReviewService,
     private readonly log: OwnChainService,
   ) {}
@@ -77,8 +81,10 @@ export class RecoveryService {
         const message = 'The differences are not the ones with that digest.';
         throw new ToolgateError('VERSION_CONFLICT', message, 'Review them again, with "toolgate recovery show".');
       }
+      await this.erasures.finish(tx);
       await tx.rows(`UPDATE recoveries SET accepted_at = now(), taken_back = '[]'`);
       await tx.rows('DELETE FROM recovery_bundles');
+      await this.budgets.endIfOver(tx);
       await this.log.record(tx, { event: 'recovery.accepted', digest, changeCount: recovery.changes.length });
       await this.publish(tx);
       return recovery;
@@ -93,7 +99,7 @@ export class RecoveryService {
        ON CONFLICT (tenant_id, gateway_id) DO UPDATE SET heard = false RETURNING 1`,
     );
     await this.log.record(tx, { event: 'recovery.started' });
-    if (gateways.length === 0) return;
+    if (gateways.length === 0) return this.budgets.endIfOver(tx);
     await tx.rows('DELETE FROM recovery_bundles');
     await tx.rows(
       'INSERT INTO recoveries (started_at) VALUES ($1) ON CONFLICT (tenant_id) DO UPDATE SET started_at = $1, accepted_at = NULL',

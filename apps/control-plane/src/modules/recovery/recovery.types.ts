@@ -17,6 +17,7 @@ export class Recovery {
   @Required(Date, 'When the control plane noticed.') startedAt!: Date;
   @Required([String], 'The locks, revocations and enrolments that leases have brought back.') takenBack!: string[];
   @Required([String], 'The names of the gateways that have not yet shown what they hold.') unheardGateways!: string[];
+  @Required([String], 'The budgets that count as used up: see `reopenBudgets`.') closedBudgets!: string[];
   @Required([RecoveryChange], 'How the restored state differs from what gateways enforce.') changes!: RecoveryChange[];
   @Required(String, 'Stands for `changes` in `acceptRecovery`.') digest!: string;
 }

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { BundleDocument } from '@toolgate/contracts';
 import { Service } from '../../container.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
+import { ClosureService } from '../budgets/closure.service.ts';
 import { differencesOf } from '../config/diff.ts';
 import { redact } from '../config/redact.ts';
 import { BundleService } from '../sync/bundle.service.ts';
@@ -34,7 +35,10 @@ function* changesOf(group: string, held: Contents, next: Contents): Iterable<Rec
 /** Shows an admin what gateways would get in place of what they enforce. */
 @Service()
 export class ReviewService {
-  constructor(private readonly bundles: BundleService) {}
+  constructor(
+    private readonly bundles: BundleService,
+    private readonly budgets: ClosureService,
+  ) {}
 
   pending(tenant: TenantContext): Promise<Recovery | undefined> {
     return tenant.transaction(async (tx) => {
@@ -48,6 +52,7 @@ export class ReviewService {
       const changes = await this.changes(tx);
       return {
         ...recovery,
+        closedBudgets: await this.budgets.closed(tx),
         changes,
         digest: hash('sha256', JSON.stringify([recovery.startedAt, changes])).slice(0, 16),
       };

@@ -3,6 +3,7 @@ import { Service } from '../../container.ts';
 import type { TenantTransaction } from '../../database/tenant-context.ts';
 import { LifecycleService } from '../approvals/lifecycle.service.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
+import { ClosureService } from '../budgets/closure.service.ts';
 import { ConsentService } from '../consents/consent.service.ts';
 import { GatewayService } from '../gateways/gateway.service.ts';
 import { KeyService } from '../keys/key.service.ts';
@@ -10,6 +11,8 @@ import { LockService } from '../locks/lock.service.ts';
 import { GrantService } from '../oauth/grant.service.ts';
 import { markSuspended } from '../tenants/suspension.ts';
 import { AccountService } from '../users/account.service.ts';
+import { ReErasureService } from './re-erasure.service.ts';
+import { SupersededService } from './superseded.service.ts';
 
 /** Each may have been used up or ended since the backup, and is easily made again. */
 const SHORT_LIVED = [
@@ -35,6 +38,9 @@ export class TakeBackService {
     private readonly locks: LockService,
     private readonly grants: GrantService,
     private readonly accounts: AccountService,
+    private readonly superseded: SupersededService,
+    private readonly erasures: ReErasureService,
+    private readonly budgets: ClosureService,
     private readonly log: OwnChainService,
   ) {}
 
@@ -55,6 +61,7 @@ export class TakeBackService {
     // A gateway can give back an approval that it took.
     await tx.rows(`UPDATE approvals SET revoked = true WHERE status = 'used' AND expires_at > now()`);
     for (const statement of SHORT_LIVED) await tx.rows(statement);
+    await this.budgets.close(tx);
   }
 
   /** All that the lease shows to have been locked or revoked. Returns a line for each thing that it changed. */
@@ -66,6 +73,10 @@ export class TakeBackService {
       'revoked key': () => this.revokeKeys(tx, lease),
       'revoked grant': () => this.revokeGrants(tx, lease),
       'disabled user': () => this.disableUsers(tx, lease),
+      'replaced password of': () => this.voidPasswords(tx, lease),
+      'removed step-up method': () => this.removeStepUpMethods(tx, lease),
+      'changed role, by disabling': async () => this.disable(tx, await this.superseded.learn(tx, 'role', lease)),
+      'erasure of': () => this.erasures.begin(tx, lease.withdrawn.erased),
       'revoked gateway': () => this.revokeGateways(tx, lease),
     };
     const lines = [];
@@ -115,15 +126,31 @@ export class TakeBackService {
        FROM json_to_recordset($1) AS voided (id text, before float8) WHERE users.id = voided.id`,
       [JSON.stringify(revokedUsers)],
     );
+    return this.disable(tx, withdrawn.users);
+  }
+
+  private async disable(tx: TenantTransaction, userIds: string[]): Promise<string[]> {
     const revived = await idsOf(
       tx,
       `SELECT id FROM users WHERE id = ANY($1) AND status <> 'disabled' AND removed_at IS NULL`,
-      withdrawn.users,
+      userIds,
     );
-    for (const id of revived) {
-      await this.accounts.disable(tx, id);
-    }
+    for (const id of revived) await this.accounts.disable(tx, id);
     return revived;
+  }
+
+  /** The new epoch ends a session that the old password has opened since the restore. */
+  private async voidPasswords(tx: TenantTransaction, lease: Lease): Promise<string[]> {
+    return idsOf(
+      tx,
+      'UPDATE users SET password_hash = NULL, epoch = epoch + 1 WHERE id = ANY($1) AND password_hash IS NOT NULL RETURNING id',
+      await this.superseded.learn(tx, 'password', lease),
+    );
+  }
+
+  private async removeStepUpMethods(tx: TenantTransaction, lease: Lease): Promise<string[]> {
+    const ids = await this.superseded.learn(tx, 'stepUpMethod', lease);
+    return idsOf(tx, 'DELETE FROM step_up_credentials WHERE id = ANY($1) RETURNING id', ids);
   }
 
   private async revokeGateways(tx: TenantTransaction, { withdrawn: { gateways } }: Lease): Promise<string[]> {

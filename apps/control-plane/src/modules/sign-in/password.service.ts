@@ -2,6 +2,8 @@ import { ToolgateError } from '@toolgate/contracts';
 import { Service } from '../../container.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
+import { SupersededService } from '../recovery/superseded.service.ts';
+import { SerialService } from '../serials/serial.service.ts';
 import { UserService } from '../users/user.service.ts';
 import { AttemptService } from './attempt.service.ts';
 import { hashNewPassword, isPassword } from './password-hash.ts';
@@ -25,6 +27,8 @@ export class PasswordService {
     private readonly users: UserService,
     private readonly attempts: AttemptService,
     private readonly log: OwnChainService,
+    private readonly serials: SerialService,
+    private readonly superseded: SupersededService,
   ) {}
 
   /** An unknown address is counted and answered like a wrong password. */
@@ -71,14 +75,16 @@ export class PasswordService {
 
   /** Starts a new epoch, which ends the person's sessions and invitation. Undefined if the proof's epoch is over. */
   async set(tenant: TenantContext, { userId, epoch }: Proof, password: string): Promise<Proof | undefined> {
-    const { email } = await this.users.get(tenant, userId);
+    const { email, hasPassword } = await this.users.get(tenant, userId);
     const stored = await hashNewPassword(password, email);
-    const changed = await tenant.transaction(async (tx) => {
+    const changed = await this.serials.inTurn(tenant, async (tx) => {
       const [proof] = await tx.rows<Proof>(
         `UPDATE users SET password_hash = $3, epoch = epoch + 1 WHERE id = $1 AND epoch = $2 RETURNING id AS "userId", epoch`,
         [userId, epoch, stored],
       );
-      if (proof) await this.log.record(tx, { event: 'user.password.set', userId });
+      if (!proof) return undefined;
+      if (hasPassword) await this.superseded.note(tx, 'password', [userId]);
+      await this.log.record(tx, { event: 'user.password.set', userId });
       return proof;
     });
     if (changed) await this.attempts.forgive(accountOf(tenant, email));

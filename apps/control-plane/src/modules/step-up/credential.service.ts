@@ -3,6 +3,8 @@ import { monotonicFactory } from 'ulid';
 import { Service } from '../../container.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
+import { SupersededService } from '../recovery/superseded.service.ts';
+import { SerialService } from '../serials/serial.service.ts';
 import { AccountService } from '../users/account.service.ts';
 import { UserService } from '../users/user.service.ts';
 import { StepUpService } from './step-up.service.ts';
@@ -25,6 +27,8 @@ export class CredentialService {
     accounts: AccountService,
     private readonly proofs: StepUpService,
     private readonly log: OwnChainService,
+    private readonly serials: SerialService,
+    private readonly superseded: SupersededService,
   ) {
     accounts.onDisabled(async (tx, userId) => {
       const { status, usesProvider } = await users.get(tx, userId);
@@ -92,13 +96,17 @@ export class CredentialService {
     tenant: TenantContext,
     { userId = tenant.actor, id, method }: { userId?: string; id?: string; method?: StepUpMethod },
   ): Promise<Credential[]> {
-    return tenant.transaction(async (tx) => {
+    return this.serials.inTurn(tenant, async (tx) => {
       await this.proofs.voidAllOf(tx, userId);
-      return tx.rows(
+      const removed = await tx.rows<Credential>(
         `DELETE FROM step_up_credentials WHERE user_id = $1 AND id = coalesce($2, id) AND method = coalesce($3, method)
          RETURNING ${COLUMNS}`,
         [userId, id, method],
       );
+      // A restore voids all recovery codes in any case.
+      const lasting = removed.flatMap((each) => (each.method === 'recovery_code' ? [] : each.id));
+      await this.superseded.note(tx, 'stepUpMethod', lasting);
+      return removed;
     });
   }
 }

@@ -70,6 +70,7 @@ export class ExplainService {
         budget: budget.name,
         holder: budgetHolder(budget, caller!),
         per: budget.per,
+        max: budget.max,
       });
       const used = await this.budgets.used(tx, caller ? tried.config.budgets.map(shareOf) : []);
       return { registry, locks: await this.locks.leased(tx), spent: ({ name }) => used.get(name) ?? 0 };

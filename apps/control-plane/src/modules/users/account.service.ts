@@ -4,9 +4,10 @@ import type { TenantContext, TenantTransaction } from '../../database/tenant-con
 import { mailAddress, parseInput } from '../../input.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { QuotaService } from '../quotas/quota.service.ts';
+import { SupersededService } from '../recovery/superseded.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { newUserId, sameSet } from './describe-user.ts';
-import { followIssuer, followUsers } from './follow-config.ts';
+import { demoted, followIssuer, followUsers, idsOf } from './follow-config.ts';
 import { UserRow } from './user.entity.ts';
 import type { UserStatus } from './user.types.ts';
 
@@ -23,6 +24,7 @@ export class AccountService {
     private readonly serials: SerialService,
     private readonly log: OwnChainService,
     private readonly quotas: QuotaService,
+    private readonly superseded: SupersededService,
   ) {}
 
   /** The listener runs in the transaction that disables or removes someone, and takes away what they hold. */
@@ -51,10 +53,11 @@ export class AccountService {
 
   /** The first admin, enabled again if they were not, or a new one if they were erased. For the operator. */
   async restoreFirstAdmin(tx: TenantTransaction): Promise<{ id: string }> {
-    await tx.rows(
+    const enabled = await tx.rows<{ id: string }>(
       `UPDATE users SET status = 'active', issuer = NULL, subject = NULL, password_hash = NULL
-       WHERE origin = 'first_admin' AND status <> 'active'`,
+       WHERE origin = 'first_admin' AND status <> 'active' RETURNING id`,
     );
+    await this.superseded.note(tx, 'password', idsOf(enabled));
     const first = await tx.db.findOneBy(UserRow, { origin: 'first_admin' });
     return first ?? { id: await insert(tx, { email: 'admin@people.invalid', origin: 'first_admin', role: 'admin' }) };
   }
@@ -67,6 +70,7 @@ export class AccountService {
     const { role, within } = await tx.db.findOneByOrFail(UserRow, { id });
     if (role === access.role && sameSet(within, access.within)) return;
     await tx.db.update(UserRow, { id }, access);
+    if (access.role !== 'admin') await this.superseded.note(tx, 'role', [id]);
     await this.voidTokens(tx, [id]);
   }
 
@@ -99,16 +103,14 @@ export class AccountService {
        WHERE id = ANY($1)`,
       [gone],
     );
+    await this.superseded.note(tx, 'password', readdressed);
+    await this.superseded.note(tx, 'role', await demoted(tx, before.users, after.users));
     await this.announceDisabled(tx, gone);
     const issuer = after.identity?.issuer;
     await this.voidTokens(tx, [...gone, ...(issuer === before.identity?.issuer ? [] : await followIssuer(tx, issuer))]);
     // A new provider can vouch for any address.
     if (issuer && issuer !== before.identity?.issuer) {
-      const everyone = await tx.rows<{ id: string }>('SELECT id FROM users');
-      await this.announceOpened(
-        tx,
-        everyone.map(({ id }) => id),
-      );
+      await this.announceOpened(tx, idsOf(await tx.rows('SELECT id FROM users')));
     }
   }
 

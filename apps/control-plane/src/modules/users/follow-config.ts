@@ -6,7 +6,7 @@ import type { UserRow } from './user.entity.ts';
 type Known = Pick<UserRow, 'id' | 'name' | 'email' | 'origin' | 'emailVerified' | 'removedAt'>;
 
 const identityOf = (name: string | null, email: string) => `${name} ${email.toLowerCase()}`;
-const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
+export const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
 /**
  * Makes the rows match the config's `users`. Returns those who left it, and those whose entry now has another address.
@@ -51,6 +51,15 @@ export async function followUsers(tx: TenantTransaction, users: Config['users'])
     [JSON.stringify(changed)],
   );
   return { removed, readdressed };
+}
+
+/** The ids of those whose entry now has another role. Only one who is made an admin is sure to lose no right. */
+export async function demoted(tx: TenantTransaction, before: Config['users'], after: Config['users']) {
+  const names = Object.entries(after)
+    .filter(([name, { role }]) => role !== 'admin' && Object.hasOwn(before, name) && before[name]!.role !== role)
+    .map(([name]) => name);
+  if (names.length === 0) return [];
+  return idsOf(await tx.rows('SELECT id FROM users WHERE name = ANY($1) AND removed_at IS NULL', [names]));
 }
 
 /** Ends what another provider than this one said of people. Returns their ids. */

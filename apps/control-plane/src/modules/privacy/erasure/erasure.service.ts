@@ -56,6 +56,15 @@ export class ErasureService {
     return { userIds };
   }
 
+  /** For someone whom a restore has brought back. A refusal comes before any change. */
+  async eraseAgain(tx: TenantTransaction, userId: string): Promise<void> {
+    const accounts = (await this.identities.everyone(tx)).filter(({ id }) => id === userId);
+    if (accounts.length === 0) return;
+    await this.holds.requireNone(tx, 'erasing a person');
+    await this.unlink(tx, accounts);
+    await this.identities.recordWithReason(tx, { event: 'person.erased', userId }, 'Erased before a restore');
+  }
+
   private unlink(tenant: TenantContext, accounts: Identity[]): Promise<void> {
     const userIds = accounts.map(({ id }) => id);
     return this.serials.inTurn(tenant, async (tx) => {
