@@ -121,7 +121,7 @@ export class Gateway implements Routes {
     const { upstreams, recorder, listeners } = this;
     const resolver = new Resolver(upstreams, locks);
     this.waiters = new Waiters(link.approvals, resolver);
-    this.group = share(new LocalState(join(dataDir, 'flow-marks.json'), () => this.#groupTerms), {
+    this.group = share(new LocalState(dataDir, () => this.#groupTerms), {
       identity: link.identity,
       now: () => link.now(),
       changed: () => link.statusChanged(),

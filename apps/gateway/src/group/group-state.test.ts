@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { startBalancer, startRedis, TempDir, until } from '@toolgate/testkit';
 import { pino } from 'pino';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { LocalState } from './local-state.ts';
 import { loadSharing } from './open.ts';
+import { Loans } from './redis/loans.ts';
 
 const HOUR = 3_600_000;
 const limit = (key, calls = 30) => [{ key, calls, per: HOUR }];
@@ -13,8 +16,8 @@ function owned(resource) {
   return resource;
 }
 
-async function member(url, { replicas = 3 } = {}) {
-  const local = new LocalState(owned(new TempDir()).join('marks.json'), () => ({ replicas, untrustedFor: HOUR }));
+async function member(url, { replicas = 3, dir = owned(new TempDir()).path } = {}) {
+  const local = new LocalState(dir, () => ({ replicas, untrustedFor: HOUR }));
   const identity = { tenantId: 'acme', group: 'default', gatewayId: randomUUID() };
   const state = (await loadSharing(url))(local, {
     identity,
@@ -51,6 +54,15 @@ describe('without Redis', () => {
     expect(state.take(limit('b', 2))).toBe(HOUR);
     expect(state.readsOf('ada', 1)).toHaveLength(1);
     expect(state.status()).toEqual({ mode: 'split', replicas: 3, problem: null });
+  });
+
+  test('a replica that is killed and started again does not take its share twice', async () => {
+    const dir = owned(new TempDir()).path;
+    const killed = await member(undefined, { dir });
+    for (let calls = 0; calls < 6; calls++) killed.take(limit('a'));
+    appendFileSync(join(dir, 'rate-counts.jsonl'), '\0\0\n["torn');
+    expect(await admitted([await member(undefined, { dir })], limit('a'))).toBe(4);
+    expect(await admitted([await member(undefined, { dir })], limit('a'))).toBe(0);
   });
 
   test('a single gateway takes the whole limit and presumes nothing', async () => {
@@ -96,6 +108,9 @@ describe('with Redis', () => {
     await redis.stop();
     await inMode('split', all);
     expect([await admitted(all, lent), await admitted(all, limit('split'))]).toEqual([0, 30]);
+    const afterRestart = new Loans(second.local.dataDir);
+    afterRestart.recall();
+    expect(afterRestart.wait(lent, { withRedis: false })).toBeGreaterThan(HOUR / 2);
     expect(await readsOf(second, 'bob')).toEqual(presumed);
     expect(second.status().problem).toContain('REDIS_URL');
 

@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import type { Sharing, UntrustedRead } from '@toolgate/contracts';
 import { FlowMarks } from '../pipeline/flow-marks.ts';
 import { type Allowance, RateLimiter } from '../pipeline/rate-limiter.ts';
 import type { GroupState, GroupTerms } from './group-state.ts';
+import { Journal } from './journal.ts';
 
 /** What an approver is told when a read can be neither named nor ruled out. */
 export const presumedRead = (now: number): UntrustedRead[] => [
@@ -12,12 +14,16 @@ export const presumedRead = (now: number): UntrustedRead[] => [
 export class LocalState implements GroupState {
   readonly limiter = new RateLimiter();
   readonly marks: FlowMarks;
+  readonly #taken: Journal;
 
   constructor(
-    marksPath: string,
+    readonly dataDir: string,
     readonly terms: () => GroupTerms,
   ) {
-    this.marks = new FlowMarks(marksPath, () => terms().untrustedFor);
+    this.marks = new FlowMarks(join(dataDir, 'flow-marks.json'), () => terms().untrustedFor);
+    this.#taken = new Journal(join(dataDir, 'rate-counts.jsonl'), () =>
+      this.limiter.countedSince(-Infinity).map(({ key, leftMs, count, per }) => [key, leftMs, count, per]),
+    );
   }
 
   /** Rounded down, so that the shares never add up to more than the limit. */
@@ -27,7 +33,14 @@ export class LocalState implements GroupState {
 
   take(allowances: Allowance[]): number {
     if (this.terms().replicas === 1) return this.limiter.take(allowances);
-    return this.limiter.take(allowances.map((allowance) => ({ ...allowance, calls: this.shareOf(allowance) })));
+    const wait = this.limiter.take(allowances.map((allowance) => ({ ...allowance, calls: this.shareOf(allowance) })));
+    if (wait === 0) this.noteTaken(allowances);
+    return wait;
+  }
+
+  /** Replicas restart at every rollout, and must not take their share anew each time. */
+  noteTaken(allowances: Allowance[]): void {
+    if (this.terms().replicas > 1) this.#taken.add(allowances.map(({ key, per }) => [key, per, 1, per]));
   }
 
   giveBack(allowances: Allowance[]): void {
@@ -48,9 +61,15 @@ export class LocalState implements GroupState {
     return { mode: replicas > 1 ? 'split' : 'single', replicas, problem: null };
   }
 
-  start(): void {}
+  start(): void {
+    const now = performance.now();
+    for (const [key, leftMs, calls = 1, per = leftMs] of this.#taken.read()) {
+      this.limiter.count({ key, calls, per }, calls, now - Math.max(per - leftMs, 0));
+    }
+  }
 
   close(): void {
     this.marks.close();
+    this.#taken.close();
   }
 }

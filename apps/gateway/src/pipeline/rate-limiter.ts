@@ -75,7 +75,7 @@ export class RateLimiter {
     return [...this.#windows].flatMap(([key, { groups, per }]) =>
       groups
         .filter(({ last }) => last >= time)
-        .map(({ first, last, count }) => ({ key, first, count, leftMs: last + per - now })),
+        .map(({ first, last, count }) => ({ key, per, first, count, leftMs: last + per - now })),
     );
   }
 

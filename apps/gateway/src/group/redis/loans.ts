@@ -1,3 +1,6 @@
+import { join } from 'node:path';
+import { Journal } from '../journal.ts';
+
 /** The allowances of which some gateway may have taken more than its share, which is then not there to fall back on. */
 export class Loans {
   /** The serial of the latest. */
@@ -6,14 +9,23 @@ export class Loans {
   /** Those whose counts Redis has lost. */
   #uncounted = new Map<string, number>();
   #sweepAt = 1000;
+  readonly #journal: Journal;
+
+  constructor(dataDir: string) {
+    this.#journal = new Journal(join(dataDir, 'rate-loans.jsonl'), () =>
+      [...this.#ends].map(([key, end]) => [key, end - performance.now()]),
+    );
+  }
+
+  /** For a gateway that starts without Redis: those that it knew of before. */
+  recall(): void {
+    for (const [key, ms] of this.#journal.read()) this.#extend(key, ms);
+  }
 
   note(key: string, serial: number, ms: number): void {
-    const now = performance.now();
     this.known = serial;
-    this.#ends.set(key, Math.max(now + ms, this.#ends.get(key) ?? 0));
-    if (this.#ends.size < this.#sweepAt) return;
-    for (const [each, end] of this.#ends) if (end <= now) this.#ends.delete(each);
-    this.#sweepAt = 1000 + 2 * this.#ends.size;
+    this.#extend(key, ms);
+    this.#journal.add([[key, ms]]);
   }
 
   /** For a Redis that has lost its data. */
@@ -26,5 +38,17 @@ export class Loans {
   wait(allowances: { key: string }[], { withRedis }: { withRedis: boolean }): number {
     const [ends, now] = [withRedis ? this.#uncounted : this.#ends, performance.now()];
     return Math.ceil(Math.max(now, ...allowances.map(({ key }) => ends.get(key) ?? 0)) - now);
+  }
+
+  close(): void {
+    this.#journal.close();
+  }
+
+  #extend(key: string, ms: number): void {
+    const now = performance.now();
+    this.#ends.set(key, Math.max(now + ms, this.#ends.get(key) ?? 0));
+    if (this.#ends.size < this.#sweepAt) return;
+    for (const [each, end] of this.#ends) if (end <= now) this.#ends.delete(each);
+    this.#sweepAt = 1000 + 2 * this.#ends.size;
   }
 }

@@ -19,6 +19,7 @@ export type Entry = [key: string, field: string, value: number, ms: number];
 
 export interface MembershipOptions {
   url: string;
+  dataDir: string;
   identity: { tenantId: string; group: string; gatewayId: string };
   terms(): GroupTerms;
   /** What this gateway has counted and marked since that monotonic time. */
@@ -29,7 +30,7 @@ export interface MembershipOptions {
 
 /** This gateway's seat among those that share one Redis. Any failure gives it up, until Redis has been told what it missed. */
 export class Membership {
-  readonly loans = new Loans();
+  readonly loans: Loans;
   present = false;
   readonly #redis: Redis;
   readonly #trouble: Trouble;
@@ -45,6 +46,7 @@ export class Membership {
   #connectionError: unknown;
 
   constructor(private readonly options: MembershipOptions) {
+    this.loans = new Loans(options.dataDir);
     this.#trouble = new Trouble(options.log, 'Sharing limits through Redis');
     this.#redis = new Redis(options.url, {
       lazyConnect: true,
@@ -97,6 +99,7 @@ export class Membership {
     await this.ask('leave', {});
     this.present = false;
     this.#redis.disconnect();
+    this.loans.close();
   }
 
   async #keepAttending(): Promise<void> {

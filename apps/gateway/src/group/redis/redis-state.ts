@@ -7,7 +7,7 @@ import { type LocalState, presumedRead } from '../local-state.ts';
 import { type Entry, Membership, type MembershipOptions } from './membership.ts';
 
 const ASK_AGAIN_MS = 25;
-/** How long a gateway waits for Redis before it serves without knowing what was counted so far. */
+/** How long a gateway waits for Redis before it serves on what its own folder says was counted so far. */
 const START_MS = 5000;
 
 export type RedisOptions = Pick<MembershipOptions, 'url' | 'identity' | 'changed' | 'log'> & { now(): number };
@@ -28,7 +28,12 @@ export class RedisState implements GroupState {
     private readonly local: LocalState,
     private readonly options: RedisOptions,
   ) {
-    this.#membership = new Membership({ ...options, terms: local.terms, entriesSince: (time) => this.#entries(time) });
+    this.#membership = new Membership({
+      ...options,
+      dataDir: local.dataDir,
+      terms: local.terms,
+      entriesSince: (time) => this.#entries(time),
+    });
   }
 
   async take(allowances: Allowance[]): Promise<number> {
@@ -43,7 +48,8 @@ export class RedisState implements GroupState {
         return { ...allowance, share, beyondShare: limiter.count(allowance) > share };
       });
       const wait = (await this.#membership.ask<number>('take', asked))?.reply;
-      if (wait !== 0) limiter.giveBack(allowances);
+      if (wait === 0) this.local.noteTaken(allowances);
+      else limiter.giveBack(allowances);
       if (wait === undefined) break;
       if (wait >= 0) return wait;
       await pause(ASK_AGAIN_MS);
@@ -89,7 +95,13 @@ export class RedisState implements GroupState {
   async start(): Promise<void> {
     const deadline = performance.now() + START_MS;
     await this.#membership.start();
-    while (!(await this.#inherit()) && performance.now() < deadline) await pause(ASK_AGAIN_MS);
+    do {
+      if (await this.#inherit()) return;
+      await pause(ASK_AGAIN_MS);
+    } while (performance.now() < deadline);
+    // Only now, since Redis would be told of calls that it has counted already.
+    this.local.start();
+    this.#membership.loans.recall();
   }
 
   close(): Promise<void> {
