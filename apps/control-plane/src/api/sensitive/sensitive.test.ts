@@ -42,6 +42,7 @@ test('these fields are guarded', () => {
   const ending = (text) => fields.flatMap(({ name, description }) => (description.endsWith(text) ? name : [])).sort();
 
   expect(ending(' Sensitive.')).toEqual([
+    'acceptRecovery',
     'addPasskey',
     'addTotp',
     'auditExport',
@@ -55,6 +56,7 @@ test('these fields are guarded', () => {
     'liftLegalHold',
     'personExport',
     'removeStepUpCredential',
+    'reopenBudgets',
     'resetStepUp',
     'revealPerson',
     'rotateKey',
