@@ -19,14 +19,19 @@ export default {
     cli: 'apps/cli/src/main.ts',
     'up-gateway': 'apps/cli/src/up/gateway-child.ts',
     connector: 'packages/connectors/src/main.ts',
+    'config-reader': 'apps/control-plane/src/modules/config/reading/thread.ts',
     'find-postgres': 'apps/control-plane/src/private-postgres/find-postgres.ts',
   },
   platform: 'node',
   resolve: {
     conditionNames: ['toolgate-source'],
     mainFields: ['main', 'module'],
-    // Its `main` loads files in a way that no bundler can follow.
-    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    alias: {
+      // Its `main` loads files in a way that no bundler can follow.
+      'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+      // The same source as its build for Node, which reads an environment variable for every token.
+      yaml$: `${import.meta.dirname}/node_modules/yaml/browser/index.js`,
+    },
   },
   // type-graphql imports it only for validation, which is off.
   external: ['class-validator'],

@@ -50,6 +50,7 @@ export interface ControlPlaneOptions {
   recheckMs?: number;
   trustedProxies?: string[];
   allowSignUp?: boolean;
+  configReader?: URL;
   limits?: Partial<Limits>;
   log: Logger;
 }

@@ -16,6 +16,8 @@ export class Settings {
   readonly certificate: ServerCertificate | undefined;
   /** Whether anybody with a mail address may create a tenant. */
   readonly allowSignUp: boolean;
+  /** The built `config/reading/thread.ts`. Run from source, the control plane reads even long configs in its own thread. */
+  readonly configReader: URL | undefined;
   private listeningAt = '';
 
   constructor(chosen: Chosen = {}) {
@@ -25,6 +27,7 @@ export class Settings {
     this.proxies = chosen.proxies ?? proxyTrustOf();
     this.certificate = chosen.certificate;
     this.allowSignUp = chosen.allowSignUp ?? false;
+    this.configReader = chosen.configReader;
   }
 
   /** The control plane's address where no request tells it, as in a job. */

@@ -19,7 +19,7 @@ export { Withheld } from './partial/withheld.ts';
 export { matches, patternOfTemplate } from './pattern.ts';
 export { isAmong, type Person, personOf } from './person.ts';
 export { Policy } from './policy.ts';
-export { checkConfig } from './review/check-config.ts';
+export { checkConfig, parseExpressions } from './review/check-config.ts';
 export { unpinnedPackage } from './review/package-fetchers.ts';
 export { checkArguments } from './review/check-arguments.ts';
 export { type PatternMatch, reviewConfig } from './review/review-config.ts';

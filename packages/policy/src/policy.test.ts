@@ -286,17 +286,31 @@ describe("a rule is checked against its tool's schema", () => {
     },
   ];
 
+  function checked(...args) {
+    for (const steps = checkArguments(...args); ; ) {
+      const { done, value } = steps.next();
+      if (done) return value;
+    }
+  }
+
+  test('a rule that has passed is checked again once its tool has another pin', () => {
+    const config = configOf(rule('args.amount > 1'));
+    const pin = { digest: '', definition: JSON.stringify({ inputSchema: { properties: { sum: {} } } }) };
+    expect(checked(config, items, config).warnings).toEqual([]);
+    expect(checked(config, [{ ...items[0], pin }], config).warnings).toMatchObject([{ path: ['rules', 0, 'when'] }]);
+  });
+
   test.each(['args.amont > 1', 'has(args.Amount)', 'args.note > 1', 'args.note == 1', 'args.amount + 1 > 2'])(
     '%s is refused',
     (when) => {
       const config = configOf(rule(when));
-      expect(checkArguments(config, items).errors).toMatchObject([{ path: ['rules', 0, 'when'] }]);
-      expect(checkArguments(config, items, config)).toMatchObject({ errors: [], warnings: [{}] });
+      expect(checked(config, items).errors).toMatchObject([{ path: ['rules', 0, 'when'] }]);
+      expect(checked(config, items, config)).toMatchObject({ errors: [], warnings: [{}] });
     },
   );
 
   test('a fitting one passes', () => {
     const when = 'args.amount > 1 && user.role == "employee" && double(args.note) > 2.0';
-    expect(checkArguments(configOf(rule(when)), items)).toEqual({ errors: [], warnings: [] });
+    expect(checked(configOf(rule(when)), items)).toEqual({ errors: [], warnings: [] });
   });
 });

@@ -13,7 +13,7 @@ import { isAmong, type Person, personOf } from './person.ts';
 import { entryForUri } from './resource-uri.ts';
 import { compileExpression } from './rules/expression.ts';
 import type { Budget, Rule, Target } from './target.ts';
-import { couldNameTool, namesOf } from './tool-index.ts';
+import { couldNameToolOf, namesOf } from './tool-index.ts';
 
 const own = <T>(record: Record<string, T>, key: string): T | undefined =>
   Object.hasOwn(record, key) ? record[key] : undefined;
@@ -89,7 +89,8 @@ export class Policy {
   /** So that each of a server's tools is not held against every rule. */
   #rulesNear(server: string): Rule[] {
     if (!this.#rulesByServer.has(server)) {
-      const near = this.#rules.filter(({ tools }) => tools.some((pattern) => couldNameTool(pattern, [server])));
+      const couldNameTool = couldNameToolOf([server]);
+      const near = this.#rules.filter(({ tools }) => tools.some(couldNameTool));
       this.#rulesByServer.set(server, near);
     }
     return this.#rulesByServer.get(server)!;

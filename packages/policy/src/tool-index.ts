@@ -6,11 +6,16 @@ export const namesOf = (server: string, name: string): string[] => [
   ...new Set([`${server}__${name}`, exposedName(server, name)]),
 ];
 
-/** Whether a pattern in a rule could name a tool of one of these servers. */
-export function couldNameTool(pattern: string, aliases: string[]): boolean {
-  const [prefix = ''] = pattern.split('*');
-  const starts = aliases.flatMap((alias) => [`${alias}__`, `${cutAlias(alias)}__`]);
-  return starts.some((start) => prefix.startsWith(start) || (prefix !== pattern && start.startsWith(prefix)));
+/** Tells whether a pattern in a rule could name a tool of one of these servers. */
+export function couldNameToolOf(aliases: string[]): (pattern: string) => boolean {
+  const starts = new Set(aliases.flatMap((alias) => [`${alias}__`, `${cutAlias(alias)}__`]));
+  return (pattern) => {
+    const [prefix = ''] = pattern.split('*', 1);
+    for (let at = prefix.indexOf('__'); at >= 0; at = prefix.indexOf('__', at + 1)) {
+      if (starts.has(prefix.slice(0, at + 2))) return true;
+    }
+    return prefix !== pattern && [...starts].some((start) => start.startsWith(prefix));
+  };
 }
 
 /** Finds the tools that a pattern names, without trying every one against an exact name. */
@@ -31,7 +36,7 @@ export class ToolIndex<Tool extends { server: string; name: string }> {
   }
 
   matching(pattern: string): Tool[] {
-    if (!pattern.includes('*')) return [this.#byName.get(pattern) ?? []].flat() as Tool[];
+    if (!pattern.includes('*')) return this.#byName.has(pattern) ? [this.#byName.get(pattern)!] : [];
     if (!this.#byPattern.has(pattern)) {
       const found = new Set<Tool>();
       for (const [name, tool] of this.#byName) if (matches(pattern, name)) found.add(tool);

@@ -57,6 +57,7 @@ export async function openControlPlane(options: ControlPlaneOptions, log: Logger
     tls: tlsFilesOf(options),
     trustedProxies: options.trustProxy,
     allowSignUp: options.allowSignUp,
+    configReader: new URL('config-reader.js', import.meta.url),
     log,
   });
 }

@@ -55,17 +55,19 @@ const mistakeAt = (offset: number, [message, remedy]: Wording): Mistake => ({ pa
 const isBlank = (node: Node | null) => !node || (isScalar(node) && node.value === null);
 
 /** Stops at the limits, before the cost of a huge or deeply nested text is paid. */
-function tokenize(text: string, lines: LineCounter, ifLarge: string): CST.Token[] | Mistake {
+function tokenize(text: string, lines: LineCounter, ifLarge: string): { tokens: CST.Token[]; hasAlias: boolean } | Mistake {
   const parser = new Parser(lines.addNewLine);
   const tokens: CST.Token[] = [];
   let count = 0;
+  let hasAlias = false;
   lines.addNewLine(0);
   for (const lexeme of new Lexer().lex(text)) {
     tokens.push(...parser.next(lexeme));
+    hasAlias ||= lexeme.startsWith('*');
     if (parser.stack.length > MAX_DEPTH) return mistakeAt(parser.offset, tooDeep);
     if (++count > MAX_TOKENS) return mistakeAt(parser.offset, ['The file holds too many values.', ifLarge]);
   }
-  return [...tokens, ...parser.end()];
+  return { tokens: [...tokens, ...parser.end()], hasAlias };
 }
 
 function explainFirst(error: YAMLError, all: YAMLError[], text: string): Mistake {
@@ -84,10 +86,10 @@ function explainFirst(error: YAMLError, all: YAMLError[], text: string): Mistake
 
 /** Reports only the first mistake: those after it are mostly its echoes. */
 export function parseSyntax(text: string, lines: LineCounter, remedies: Format['remedies']): Syntax | Mistake {
-  const tokens = tokenize(text, lines, remedies.large);
-  if (!Array.isArray(tokens)) return tokens;
+  const read = tokenize(text, lines, remedies.large);
+  if ('offset' in read) return read;
   // The parser's own check for repeated keys takes quadratic time.
-  const documents = [...new Composer({ schema: 'core', uniqueKeys: false }).compose(tokens)];
+  const documents = [...new Composer({ schema: 'core', uniqueKeys: false }).compose(read.tokens)];
   const [document, second] = documents.filter(({ contents, errors }) => errors.length > 0 || !isBlank(contents));
   if (!document) return mistakeAt(0, ['The file is empty.', remedies.empty]);
 
@@ -95,7 +97,8 @@ export function parseSyntax(text: string, lines: LineCounter, remedies: Format['
   const anchors = new Map<string, Node>();
   const aliases = new Map<Alias, Node>();
   let mistake = error && explainFirst(error, document.errors, text);
-  visit(document, {
+  // The walk is slow, and most files need none.
+  if (error || read.hasAlias) visit(document, {
     Node(_, node) {
       const [start = 0, end = 0] = node.range ?? [];
       if (error && start > error.pos[0]) return visit.BREAK;

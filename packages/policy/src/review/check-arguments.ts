@@ -3,15 +3,22 @@ import { ArgumentMap, type Arguments } from '../arguments.ts';
 import { entryFor } from '../classification.ts';
 import { compileExpression, type Expression, type Variables } from '../rules/expression.ts';
 import { referencesOf } from '../rules/references.ts';
-import { couldNameTool, ToolIndex } from '../tool-index.ts';
+import { couldNameToolOf, ToolIndex } from '../tool-index.ts';
+import { expressionOf, type Guard } from './check-expression.ts';
 import { sampleOf, unknownField } from './schema-shape.ts';
 
 type Finding = Omit<ConfigProblem, 'path'>;
+
+type Verdict = { error?: Finding; warning?: Finding };
+type Test = (tool: Tool) => Finding | undefined;
 
 interface Tool {
   name: string;
   schema(): unknown;
 }
+
+/** What each guard came to, and with which tools. An edit keeps the other guards, which then need no second look. */
+const verdicts = new WeakMap<Guard, Verdict & { named: RegisteredItem[][] }>();
 
 function toolOf({ server, name, pin }: RegisteredItem): Tool {
   let schema: unknown;
@@ -39,29 +46,38 @@ function mistyped(evaluate: Expression, tool: Tool): Finding | undefined {
   return { message: `This does not fit the argument types of ${tool.name}: ${value.message}.`, remedy };
 }
 
+function* firstTool(tools: Tool[], fits: (tool: Tool) => unknown): Generator<void, Tool | undefined> {
+  for (const tool of tools) {
+    if (fits(tool)) return tool;
+    yield;
+  }
+  return undefined;
+}
+
 /** An error if no tool can satisfy it. Otherwise a warning, if it would fail unguarded on some. */
-function checkSource(source: string, tools: Tool[]): { error?: Finding; warning?: Finding } {
+function* checkSource(source: string, tools: Tool[]): Generator<void, Verdict> {
+  if (tools.length === 0) return {};
   const paths = referencesOf(source).paths.flatMap(([variable, ...path]) =>
     variable === 'args' && path.length > 0 ? [path] : [],
   );
-  if (paths.length === 0 || tools.length === 0) return {};
+  if (paths.length === 0) return {};
   const evaluate = compileExpression(source);
-  const tests = [...paths.map((path) => (tool: Tool) => missing(path, tool)), (tool: Tool) => mistyped(evaluate, tool)];
-  const hopeless = tests.find((test) => tools.every(test));
-  if (hopeless) return { error: hopeless(tools[0]!) };
-  if (/\bhas\(|\bin args\b|\btool\./.test(source)) return {};
+  const tests: Test[] = [...paths.map((path) => (tool: Tool) => missing(path, tool)), (tool) => mistyped(evaluate, tool)];
   for (const test of tests) {
-    const tool = tools.find(test);
-    if (tool)
-      return {
-        warning: {
-          message: `${test(tool)?.message} Its calls will be denied.`,
-          remedy: 'Guard it with has(…), or name fewer tools.',
-        },
-      };
+    if (!(yield* firstTool(tools, (tool) => !test(tool)))) return { error: test(tools[0]!) };
+  }
+  if (tools.length === 1 || /\bhas\(|\bin args\b|\btool\./.test(source)) return {};
+  for (const test of tests) {
+    const tool = yield* firstTool(tools, test);
+    if (!tool) continue;
+    const message = `${test(tool)?.message} Its calls will be denied.`;
+    return { warning: { message, remedy: 'Guard it with has(…), or name fewer tools.' } };
   }
   return {};
 }
+
+const areSame = (a: RegisteredItem[][], b: RegisteredItem[][]) =>
+  a.every((items, at) => items.length === b[at]!.length && items.every((item, place) => item === b[at]![place]));
 
 function* checkEntries(config: Config, items: RegisteredItem[]): Iterable<ConfigProblem> {
   for (const item of items) {
@@ -83,13 +99,14 @@ function* checkEntries(config: Config, items: RegisteredItem[]): Iterable<Config
 
 /**
  * Holds rules, budgets and entries against the pinned schemas of their tools. What `previous` had already is only
- * warned of, so that a server's update cannot block an unrelated change.
+ * warned of, so that a server's update cannot block an unrelated change. Works in short steps, as every rule may name
+ * every tool.
  */
-export function checkArguments(
+export function* checkArguments(
   config: Config,
   registered: RegisteredItem[],
   previous?: Config,
-): { errors: ConfigProblem[]; warnings: ConfigProblem[] } {
+): Generator<void, { errors: ConfigProblem[]; warnings: ConfigProblem[] }> {
   const items = registered.filter(
     ({ kind, pin, state, server }) =>
       kind === 'tool' && pin && state !== 'absent' && Object.hasOwn(config.servers, server),
@@ -99,16 +116,21 @@ export function checkArguments(
   const errors: ConfigProblem[] = [];
   const warnings = [...checkEntries(config, items)];
   // A server that has not reported may yet bring the tool that a wide pattern is meant for.
-  const unreported = Object.keys(config.servers).filter((server) => !index.hasServer(server));
+  const mayComeYet = couldNameToolOf(Object.keys(config.servers).filter((server) => !index.hasServer(server)));
   for (const section of ['rules', 'budgets'] as const) {
-    const before = new Set(previous?.[section].map((guard) => JSON.stringify(guard)));
+    const before = new Map<string, Guard>(previous?.[section].map((guard) => [guard.name, guard]));
     for (const [position, guard] of config[section].entries()) {
-      const [key, source] = 'when' in guard ? ['when', guard.when] : ['sum', guard.sum];
-      const named = guard.tools.flatMap((pattern) => index.matching(pattern)).map((item) => tools.get(item)!);
-      const { error, warning = error } = checkSource(source, named);
-      const certain =
-        !before.has(JSON.stringify(guard)) && !guard.tools.some((pattern) => couldNameTool(pattern, unreported));
-      if (warning) (error && certain ? errors : warnings).push({ path: [section, position, key], ...warning });
+      const [key, source] = expressionOf(guard);
+      const old = before.get(guard.name);
+      const isKept = old === guard || JSON.stringify(old) === JSON.stringify(guard);
+      const named = guard.tools.map((pattern) => index.matching(pattern));
+      const known = isKept ? verdicts.get(old!) : undefined;
+      const verdict = known && areSame(known.named, named) ? known : { named, ...(yield* checkSource(source, named.flat().map((item) => tools.get(item)!))) };
+      verdicts.set(guard, verdict);
+      const { error, warning = error } = verdict;
+      const certain = error && !isKept && !guard.tools.some(mayComeYet);
+      if (warning) (certain ? errors : warnings).push({ path: [section, position, key], ...warning });
+      yield;
     }
   }
   return { errors, warnings };

@@ -1,6 +1,6 @@
 import { type Config, type ConfigProblem, cutAlias } from '@toolgate/contracts';
-import { couldNameTool } from '../tool-index.ts';
-import { checkExpression } from './check-expression.ts';
+import { couldNameToolOf } from '../tool-index.ts';
+import { checkExpression, expressionOf } from './check-expression.ts';
 import { checkCanaries, checkCommands } from './check-servers.ts';
 
 function* checkAliases({ servers }: Config): Iterable<ConfigProblem> {
@@ -56,6 +56,7 @@ function* checkStepUp({ stepUp, identity }: Config): Iterable<ConfigProblem> {
 
 function* checkGuards(config: Config, section: 'rules' | 'budgets'): Iterable<ConfigProblem> {
   const aliases = Object.keys(config.servers);
+  const couldNameTool = couldNameToolOf(aliases);
   const names = new Set<string>();
   for (const [index, guard] of config[section].entries()) {
     if (names.has(guard.name)) {
@@ -69,13 +70,18 @@ function* checkGuards(config: Config, section: 'rules' | 'budgets'): Iterable<Co
     names.add(guard.name);
     for (const [position, pattern] of guard.tools.entries()) {
       // A rule that names no possible tool would guard nothing, silently.
-      if (pattern.startsWith('*') || couldNameTool(pattern, aliases)) continue;
+      if (pattern.startsWith('*') || couldNameTool(pattern)) continue;
       const remedy = `Write the server's alias, "__" and the tool, such as ${aliases[0] ?? 'tickets'}__refund.`;
       yield { path: [section, index, 'tools', position], message: `"${pattern}" names no server's tool.`, remedy };
     }
-    const [key, source] = 'when' in guard ? ['when', guard.when] : ['sum', guard.sum];
+    const [key, source] = expressionOf(guard);
     for (const finding of checkExpression(source)) yield { path: [section, index, key], ...finding };
   }
+}
+
+/** Parses the expressions, one a step. That is most of the work of `checkConfig`, which then finds it done. */
+export function* parseExpressions({ rules, budgets }: Config): Generator<void, void> {
+  for (const guard of [...rules, ...budgets]) yield void checkExpression(expressionOf(guard)[1]);
 }
 
 /** The mistakes that a config's schema cannot see. */

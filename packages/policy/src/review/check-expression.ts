@@ -1,9 +1,15 @@
-import { type ConfigProblem, messageOf } from '@toolgate/contracts';
+import { type Config, type ConfigProblem, messageOf } from '@toolgate/contracts';
+import { bySource } from '../rules/by-source.ts';
 import { compileExpression, environment } from '../rules/expression.ts';
 import { referencesOf } from '../rules/references.ts';
 import { fieldsOf } from '../rules/variables.ts';
 
 type Finding = Omit<ConfigProblem, 'path'>;
+
+export type Guard = Config['rules' | 'budgets'][number];
+
+export const expressionOf = (guard: Guard): [key: string, source: string] =>
+  'when' in guard ? ['when', guard.when] : ['sum', guard.sum];
 
 const variables = ['args', ...Object.keys(fieldsOf), 'now'];
 const builtIns = ['bool', 'bytes', 'double', 'int', 'list', 'map', 'null_type', 'string', 'type', 'uint', 'google'];
@@ -20,7 +26,7 @@ function checkPath([variable = '', field]: string[]): Finding[] {
 }
 
 /** Finds what would make an expression fail on every call. */
-export function checkExpression(source: string): Finding[] {
+export const checkExpression = bySource((source): Finding[] => {
   try {
     compileExpression(source);
     const { paths, functions } = referencesOf(source);
@@ -36,4 +42,4 @@ export function checkExpression(source: string): Finding[] {
     const message = `This is not valid CEL: ${messageOf(error).replace('<input>:', 'at ').slice(0, 200)}`;
     return [{ message, remedy: 'Write an expression such as args.amount > 1000 && user.role == "employee".' }];
   }
-}
+});

@@ -67,35 +67,37 @@ function remembered<Value>(known: Map<string, Value>, key: string, derive: () =>
 
 function* reviewAgents(config: Config, matches: PatternMatch[]): Iterable<ConfigProblem> {
   const { risk, toolScope } = visibilityChecks;
-  const policy = new Policy({
-    config: { ...config, rules: [] },
-    users: Object.keys(config.users).map((name) => ({ name, id: name })),
-  });
+  const actedFor = Object.values(config.agents).flatMap(({ user }) => (user ? { name: user, id: user } : []));
+  const policy = new Policy({ config: { ...config, rules: [] }, users: actedFor });
   const entries = matches
     .filter(({ kind, names }) => kind === 'tool' && names.length > 0)
     .map((match) => ({ ...match, entry: config.servers[match.server]!.tools[match.pattern]! }))
     .filter(({ entry }) => entry.risk !== 'forbidden');
   // Thousands of agents share a few roles, and most share their scopes with others too.
   const cappedByRoles = new Map<string, typeof entries>();
-  const hiddenByGrants = new Map<string, string[]>();
-  for (const name of Object.keys(config.agents)) {
+  function hiddenFrom(name: string): { role?: string; hidden: string[] } {
     const caller = policy.caller({ agent: name });
-    if (!caller) continue;
+    if (!caller) return { hidden: [] };
     const { grants, agent, user } = caller;
     const [own = [], ...caps] = grants.scopes;
-    const roles = `${agent.role} ${user?.role}`;
-    const capped = remembered(cappedByRoles, roles, () =>
+    const capped = remembered(cappedByRoles, `${agent.role} ${user?.role}`, () =>
       entries.filter(({ entry }) => !risk(grants, entry) || !toolScope({ ...grants, scopes: caps }, entry)),
     );
     const ownGrants = { ...grants, scopes: [own] };
-    const hidden = remembered(hiddenByGrants, roles + JSON.stringify(own), () =>
-      capped
-        .filter(({ entry }) => toolScope(ownGrants, entry))
-        .flatMap(({ server, names }) => names.map((tool) => `${server}__${tool}`)),
-    );
+    const hidden = capped
+      .filter(({ entry }) => toolScope(ownGrants, entry))
+      .flatMap(({ server, names }) => names.map((tool) => `${server}__${tool}`));
+    return { role: user?.role ?? agent.role, hidden };
+  }
+
+  const byGrants = new Map<string, ReturnType<typeof hiddenFrom>>();
+  for (const [name, { role: ownRole, user, users, scopes }] of Object.entries(config.agents)) {
+    if (users) continue;
+    const key = JSON.stringify([ownRole, user && policy.configuredPerson(user)?.role, scopes]);
+    const { role, hidden } = remembered(byGrants, key, () => hiddenFrom(name));
     if (hidden.length === 0) continue;
     const tools = hidden.slice(0, 10).join(', ') + (hidden.length > 10 ? ` and ${hidden.length - 10} more` : '');
-    const message = `The scopes of ${name} grant ${tools}, which its role (${caller.user?.role ?? agent.role}) hides.`;
+    const message = `The scopes of ${name} grant ${tools}, which its role (${role}) hides.`;
     yield {
       path: ['agents', name],
       message,

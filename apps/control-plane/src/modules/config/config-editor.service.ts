@@ -1,8 +1,9 @@
 import { type Config, ToolgateError } from '@toolgate/contracts';
-import { checkArguments, reviewConfig } from '@toolgate/policy';
+import { checkArguments, parseExpressions, reviewConfig } from '@toolgate/policy';
 import { Service } from '../../container.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
 import { InvalidConfigError } from '../../failure.ts';
+import { runInSlices } from '../../slices.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { KeyService } from '../keys/key.service.ts';
 import { GrantService } from '../oauth/grant.service.ts';
@@ -26,13 +27,15 @@ import type {
   RollBackArgs,
 } from './config.types.ts';
 import { diffConfigs, shownDifferences } from './diff.ts';
-import { type Draft, draftOfDocument, draftOfEdit, draftOfText, requireTenant } from './draft.ts';
+import { type Draft, draftOfEdit, draftOfParsed, requireTenant } from './draft.ts';
 import { type Section, type ToolEntry, withItem, withoutItem, withToolEntries } from './edits.ts';
+import { ConfigReaderService } from './reading/reader.service.ts';
 
 @Service()
 export class ConfigEditorService {
   constructor(
     private readonly configs: ConfigService,
+    private readonly reader: ConfigReaderService,
     private readonly applied: AppliedFileService,
     private readonly serials: SerialService,
     private readonly users: UserService,
@@ -47,8 +50,8 @@ export class ConfigEditorService {
   ) {}
 
   /** The console sends whole documents too, but those come from no file that would keep their changes. */
-  apply(tenant: TenantContext, args: ApplyArgs, isFile = true): Promise<ConfigUpdate> {
-    const draft = draftOfText(args.source);
+  async apply(tenant: TenantContext, args: ApplyArgs, isFile = true): Promise<ConfigUpdate> {
+    const draft = await this.reader.read(tenant, args.source);
     return this.edit(tenant, args, () => ({ ...draft, isFile }));
   }
 
@@ -72,8 +75,9 @@ export class ConfigEditorService {
 
   /** Only the document goes back: locks, keys and people who came by sign-in live outside it. */
   async rollBack(tenant: TenantContext, args: RollBackArgs): Promise<ConfigUpdate> {
-    const { version, document } = await this.configs.get(tenant, args.version);
-    return this.edit(tenant, args, () => ({ ...draftOfDocument(document), restores: version }));
+    const earlier = await this.configs.get(tenant, args.version);
+    await runInSlices(parseExpressions(earlier.config));
+    return this.edit(tenant, args, () => ({ ...draftOfParsed(earlier), restores: earlier.version }));
   }
 
   review(tenant: TenantContext): Promise<ConfigReview> {
@@ -84,9 +88,9 @@ export class ConfigEditorService {
   }
 
   private async reviewed(tx: TenantTransaction, config: Config, previous: Config) {
-    const items = await this.items.pinned(tx, Object.keys(config.servers));
+    const items = await this.items.forReview(tx, Object.keys(config.servers));
     const { matches, warnings } = reviewConfig(config, items);
-    const found = checkArguments(config, items, previous);
+    const found = await runInSlices(checkArguments(config, items, previous));
     return { matches, warnings: [...warnings, ...found.warnings], errors: found.errors };
   }
 
@@ -95,6 +99,8 @@ export class ConfigEditorService {
     return this.serials.inTurn(tenant, async (tx): Promise<ConfigUpdate> => {
       const current = await this.configs.current(tx);
       requireVersion(current.version, args.expectedVersion ?? current.version);
+      // The first edit after a start would otherwise parse them all in one go.
+      await runInSlices(parseExpressions(current.config));
       const draft = draftFrom(current);
       requireTenant(draft, current.config.tenant);
 

@@ -5,7 +5,7 @@ import { InvalidConfigError } from '../../failure.ts';
 import type { StoredConfig } from './config.service.ts';
 import { itemsOf, type Section, sectionOf } from './edits.ts';
 
-const MAX_PROBLEMS = 100;
+export const MAX_PROBLEMS = 100;
 
 /** A valid config that is not stored yet. */
 export interface Draft {
@@ -52,10 +52,14 @@ export function draftOfEdit(current: StoredConfig, key: Section[0], edited: obje
     const items = names.map((name): [string, object] => [name, fresh.get(name) ?? kept.get(name)!]);
     return { ...whole, [key]: sectionOf(key, items) };
   }
-  const config = merged(current.config, read.config);
+  return draftOfParsed({ document: merged(current.document, read.document), config: merged(current.config, read.config) });
+}
+
+/** Of a document that fits the schema, such as a stored one. */
+export function draftOfParsed({ document, config }: Omit<StoredConfig, 'version'>): Draft {
   const problems = checkConfig(config);
   if (problems.length > 0) throw new InvalidConfigError(problems.slice(0, MAX_PROBLEMS));
-  return { document: merged(current.document, read.document), config, locate: (problem) => problem };
+  return { document, config, locate: (problem) => problem };
 }
 
 export function requireTenant(draft: Draft, slug: string): void {

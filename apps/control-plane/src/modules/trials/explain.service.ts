@@ -13,7 +13,7 @@ import type { TenantContext } from '../../database/tenant-context.ts';
 import { BudgetService } from '../budgets/budget.service.ts';
 import { LockService } from '../locks/lock.service.ts';
 import { type Setting, SettingService } from './setting.service.ts';
-import { bounded, mapInSlices } from './slices.ts';
+import { bounded, mapInSlices } from '../../slices.ts';
 import type { PolicyExplanation, PolicyQuestion } from './trial.types.ts';
 
 function argumentsOf(text: string): { text: string; value: Arguments } {

@@ -8,7 +8,7 @@ import type { TenantContext } from '../../database/tenant-context.ts';
 import { AuditService } from '../audit/audit.service.ts';
 import { ConfigService } from '../config/config.service.ts';
 import { SettingService } from './setting.service.ts';
-import { mapInSlices } from './slices.ts';
+import { mapInSlices } from '../../slices.ts';
 import type { PolicyReplay, PolicyReplayArgs } from './trial.types.ts';
 
 const WEEK_MS = 7 * DAY_MS;

@@ -4,7 +4,8 @@ import { type CallerQuestion, policyOf, principalOf, Registry, unknownNames } fr
 import { Service } from '../../container.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
 import { ConfigService } from '../config/config.service.ts';
-import { draftOfText, requireTenant } from '../config/draft.ts';
+import { requireTenant } from '../config/draft.ts';
+import { ConfigReaderService } from '../config/reading/reader.service.ts';
 import { ItemService } from '../registry/item.service.ts';
 import { UserService } from '../users/user.service.ts';
 
@@ -24,7 +25,7 @@ export interface Setting {
 @Service()
 export class SettingService {
   constructor(
-    private readonly configs: ConfigService,
+    private readonly configs: ConfigService, private readonly reader: ConfigReaderService,
     private readonly users: UserService,
     private readonly items: ItemService,
   ) {}
@@ -45,7 +46,7 @@ export class SettingService {
   }
 
   async of(tenant: TenantContext, source: string | null | undefined, items: 'pinned' | 'named'): Promise<Setting> {
-    const draft = typeof source === 'string' ? draftOfText(source) : undefined;
+    const draft = typeof source === 'string' ? await this.reader.read(tenant, source) : undefined;
     return tenant.transaction(
       async (tx) => {
         const { version, config } = await this.configs.current(tx);

@@ -19,19 +19,27 @@ export function bounded<T>(work: () => T): T {
   }
 }
 
-/** Maps the items, and lets other requests run every few milliseconds. */
-export async function mapInSlices<Item, Result>(items: Iterable<Item>, map: (item: Item) => Result): Promise<Result[]> {
-  const iterator = items[Symbol.iterator]();
-  const results: Result[] = [];
+/** Takes all the steps, and lets other requests run every few milliseconds. */
+export async function runInSlices<Result>(steps: Iterator<unknown, Result>): Promise<Result> {
   const slice = () => {
-    for (const end = performance.now() + SLICE_MS; performance.now() < end;) {
-      const next = iterator.next();
-      if (next.done) return true;
-      results.push(map(next.value));
+    for (const end = performance.now() + SLICE_MS; performance.now() < end; ) {
+      const step = steps.next();
+      if (step.done) return step;
     }
-    return false;
+    return undefined;
   };
-  do await setImmediate();
-  while (!bounded(slice));
-  return results;
+  for (;;) {
+    await setImmediate();
+    const last = bounded(slice);
+    if (last) return last.value;
+  }
+}
+
+export function mapInSlices<Item, Result>(items: Iterable<Item>, map: (item: Item) => Result): Promise<Result[]> {
+  function* steps() {
+    const results: Result[] = [];
+    for (const item of items) yield results.push(map(item));
+    return results;
+  }
+  return runInSlices(steps());
 }

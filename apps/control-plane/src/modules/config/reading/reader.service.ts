@@ -1,0 +1,47 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { ToolgateError } from '@toolgate/contracts';
+import { checkConfig, parseExpressions } from '@toolgate/policy';
+import { Service } from '../../../container.ts';
+import { FairTurns } from '../../../database/fair-turns.ts';
+import type { TenantContext } from '../../../database/tenant-context.ts';
+import { InvalidConfigError } from '../../../failure.ts';
+import { Settings } from '../../../settings.ts';
+import { runInSlices } from '../../../slices.ts';
+import { type Draft, draftOfText, MAX_PROBLEMS } from '../draft.ts';
+import { locateIn, type Outline } from './outline.ts';
+import type { Answer, Question } from './thread.ts';
+
+/** A text of this length is read in some tens of milliseconds, which is less than a thread takes to start. */
+const SHORT = 64 * 1024;
+
+/** Reads the text of a config. The parser cannot pause, so a long text gets a thread, whose memory ends with it. */
+@Service()
+export class ConfigReaderService {
+  private readonly turns = new FairTurns(
+    { all: 1, each: 1, waiting: 20 },
+    () => new ToolgateError('TOO_MANY_REQUESTS', 'Many large configs are waiting to be read.', 'Try again shortly.'),
+  );
+
+  constructor(private readonly settings: Settings) {}
+
+  async read(tenant: TenantContext, source: string): Promise<Draft> {
+    if (source.length <= SHORT || !this.settings.configReader) return draftOfText(source);
+    const { document, config, outline: text } = await this.ask(tenant, { source, problems: [] });
+    // Here and not in the thread, because this is where parsed expressions are kept from one version to the next.
+    await runInSlices(parseExpressions(config));
+    const problems = checkConfig(config).slice(0, MAX_PROBLEMS);
+    if (problems.length > 0) await this.ask(tenant, { source, problems });
+    let outline: Outline | undefined;
+    return { document, config, locate: (problem) => locateIn((outline ??= JSON.parse(text) as Outline), problem) };
+  }
+
+  private async ask({ tenantId }: TenantContext, workerData: Question) {
+    const [answer] = (await this.turns.take(tenantId, () =>
+      // Nearly all that the parser makes lives until it ends, so collecting less often saves much copying.
+      once(new Worker(this.settings.configReader!, { workerData, resourceLimits: { maxYoungGenerationSizeMb: 96 } }), 'message'),
+    )) as [Answer];
+    if (!answer.ok) throw new InvalidConfigError(answer.problems);
+    return answer;
+  }
+}
