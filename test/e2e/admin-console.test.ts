@@ -68,8 +68,8 @@ test('the checklist takes a new admin from nothing to a governed call', async ()
   await stepUp(page);
   await shownOnce(agent, /tg_agent_\S+/);
 
-  await page.getByLabel('Address that the gateway printed').fill(gateway.mcpUrl);
   await expectShown(page, '4 of 6 done', 'checklist-snippet');
+  await expectShown(page, gateway.mcpUrl);
   const snippet = await page.getByText('"mcpServers"').locator('xpath=../..').innerText();
   const { url, headers } = JSON.parse(snippet).mcpServers.toolgate;
   await tenant.api.gateways.waitForSync();

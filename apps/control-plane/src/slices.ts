@@ -22,7 +22,7 @@ export function bounded<T>(work: () => T): T {
 /** Takes all the steps, and lets other requests run every few milliseconds. */
 export async function runInSlices<Result>(steps: Iterator<unknown, Result>): Promise<Result> {
   const slice = () => {
-    for (const end = performance.now() + SLICE_MS; performance.now() < end; ) {
+    for (const end = performance.now() + SLICE_MS; performance.now() < end;) {
       const step = steps.next();
       if (step.done) return step;
     }

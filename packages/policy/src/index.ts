@@ -13,7 +13,7 @@ export { budgetHolder } from './budget-holder.ts';
 export { type Caller, type Client, type Grantor, grantorsOf, type Grants, grantsOf } from './caller.ts';
 export { confirmationOf, entryFor, riskRank, statusOf } from './classification.ts';
 export { type Charge, type Circumstances, CONTAINMENT_RULE, FLOW_RULE, judge, type Judgement } from './judge.ts';
-export { coversLock, lockedServers, locksPerson, mustConfirm } from './locks.ts';
+export { coversLock, holdsOn, lockedServers, locksPerson, mustConfirm } from './locks.ts';
 export { judgePartly, type OpenCheck, type PartialJudgement, type Recall } from './partial/judge-partly.ts';
 export { Withheld } from './partial/withheld.ts';
 export { matches, patternOfTemplate } from './pattern.ts';

@@ -7,7 +7,7 @@ type Lock = Omit<LeasedLock, 'until'>;
 const namesPerson = (text: string, { id, name, email }: Person): boolean =>
   text === id || text === name || text.toLowerCase() === email.toLowerCase();
 
-const holdsOn = (lock: LockSelector, { agent, user, client }: Caller): boolean =>
+export const holdsOn = (lock: LockSelector, { agent, user, client }: Caller): boolean =>
   (lock.agent === undefined || lock.agent === agent.name) &&
   (lock.user === undefined || (user !== undefined && namesPerson(lock.user, user))) &&
   (lock.client === undefined || lock.client === client?.id || lock.client === client?.name);

@@ -287,7 +287,7 @@ describe("a rule is checked against its tool's schema", () => {
   ];
 
   function checked(...args) {
-    for (const steps = checkArguments(...args); ; ) {
+    for (const steps = checkArguments(...args); ;) {
       const { done, value } = steps.next();
       if (done) return value;
     }

@@ -5,11 +5,12 @@ export interface Page<Node> {
 
 /** A list that fetches its pages as it is read: `for await (const tool of toolgate.tools.list())`. */
 export class Listing<Node> implements AsyncIterable<Node> {
-  constructor(private readonly load: (after: string | null) => Promise<Page<Node>>) {}
+  constructor(private readonly load: (after: string | null, most: number) => Promise<Page<Node>>) {}
 
-  async *pages(after: string | null = null): AsyncGenerator<Page<Node>> {
+  /** `most` makes the pages shorter than the list's own. */
+  async *pages(after: string | null = null, most = Infinity): AsyncGenerator<Page<Node>> {
     do {
-      const page = await this.load(after);
+      const page = await this.load(after, most);
       yield page;
       after = page.nextCursor;
     } while (after !== null);

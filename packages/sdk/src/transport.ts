@@ -150,7 +150,9 @@ export class Transport {
     first = PAGE_SIZE,
   ): Listing<Node> {
     const send = this.steppingUp(query);
-    return new Listing(async (after) => (await send({ ...filter, first, after } as Variables)).page);
+    return new Listing(
+      async (after, most) => (await send({ ...filter, first: Math.min(first, most), after } as Variables)).page,
+    );
   }
 
   /** For the plain JSON routes beside the API, such as `auth/sign-in`. They are never retried. */

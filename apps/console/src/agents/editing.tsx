@@ -2,9 +2,9 @@ import type { ConfigUpdate } from '@toolgate/sdk';
 import useSWR from 'swr';
 import { api } from '../api.ts';
 import { EditButton } from '../config/buttons.tsx';
-import { namesAt } from '../config/document.ts';
+import { namesAt, type Settings } from '../config/document.ts';
 import { type Field, plainly } from '../config/fields.tsx';
-import { itemOf, useConfig } from '../config/place.ts';
+import { itemOf } from '../config/place.ts';
 import { roles } from '../parts/choices.ts';
 
 export const withinField: Field = {
@@ -16,15 +16,14 @@ export const withinField: Field = {
 };
 
 async function someScopes(): Promise<string[]> {
-  for await (const { nodes } of api.tools.list().pages())
+  for await (const { nodes } of api.tools.list().pages(null, 200))
     return [...new Set(nodes.flatMap(({ scopes }) => scopes))].toSorted();
   return [];
 }
 
-function useFields(): Field[] {
-  const users = namesAt(useConfig().data?.document, 'users');
+function useFields(): (document: Settings) => Field[] {
   const { data: scopes } = useSWR('scopes', someScopes);
-  return [
+  return (document) => [
     {
       key: 'scopes',
       label: 'Scopes',
@@ -37,7 +36,7 @@ function useFields(): Field[] {
       key: 'user',
       label: 'Acts for',
       hint: 'With its key, it has no more rights than this person.',
-      choices: { '': 'Nobody: it works on its own', ...plainly(users) },
+      choices: { '': 'Nobody: it works on its own', ...plainly(namesAt(document, 'users')) },
       when: (agent) => agent.user || !agent.users,
     },
     {

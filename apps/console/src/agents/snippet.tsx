@@ -1,11 +1,23 @@
 import { NativeSelect, SimpleGrid, Stack, TextInput } from '@mantine/core';
-import { useLocalStorage } from '@mantine/hooks';
 import { type ClientName, clientsWith } from '@toolgate/contracts/client-snippets';
 import { useState } from 'react';
+import useSWR from 'swr';
+import { api } from '../api.ts';
 import { Note } from '../parts/cells.tsx';
 import { CopyableCode } from '../parts/code.tsx';
+import { LIVE_MS } from '../parts/table.tsx';
 
 const clients = clientsWith((url) => ({ command: 'toolgate', args: ['connect', url] }));
+
+/** As a gateway gives it, one that is online if there is any. Behind a proxy that it knows nothing of, it is wrong. */
+async function reportedAddress(): Promise<string> {
+  for (const filter of [{ onlyOnline: true }, { revoked: false }]) {
+    for await (const { origins } of api.gateways.list(filter)) if (origins[0]) return origins[0];
+  }
+  return '';
+}
+
+const untilKnown = (address?: string) => (address ? 0 : LIVE_MS);
 
 interface Props {
   agent: string;
@@ -17,8 +29,9 @@ interface Props {
 /** What to put in an MCP client's own config. */
 export function ClientSnippet({ agent, signsIn, secret }: Props) {
   const [name, setName] = useState<ClientName>('claude');
-  // Gateways only dial out, so the control plane does not know where they listen.
-  const [address, setAddress] = useLocalStorage({ key: 'gateway address', defaultValue: 'http://127.0.0.1:4401' });
+  const [typed, setAddress] = useState<string>();
+  const { data: reported = '' } = useSWR('gateway address', reportedAddress, { refreshInterval: untilKnown });
+  const address = typed ?? reported;
   const { file, keyHint, snippet, signInSnippet } = clients[name];
   const valid = /^\s*https?:\/\//i.test(address) && URL.canParse(address);
   const base = address.trim().replace(/(\/mcp)?\/*$/, '');
@@ -36,7 +49,8 @@ export function ClientSnippet({ agent, signsIn, secret }: Props) {
         <TextInput
           label="Address that the gateway printed"
           value={address}
-          error={!valid && 'Write it in full, such as https://gateway.example.com'}
+          placeholder="https://gateway.example.com"
+          error={!valid && address !== '' && 'Write it in full, such as https://gateway.example.com'}
           onChange={(event) => setAddress(event.currentTarget.value)}
         />
       </SimpleGrid>

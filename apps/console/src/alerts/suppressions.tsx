@@ -1,4 +1,5 @@
-import { Anchor, Stack } from '@mantine/core';
+import { Anchor, Button, Stack } from '@mantine/core';
+import { useState } from 'react';
 import useSWR from 'swr';
 import { Link } from 'wouter';
 import { Person } from '../activity/person.tsx';
@@ -8,12 +9,23 @@ import { moment } from '../approvals/words.ts';
 import { Problem } from '../parts/feedback.tsx';
 import { RevokeRow } from '../parts/revoke-row.tsx';
 import { Section } from '../parts/section.tsx';
+import { PAGE_SIZE } from '../parts/table.tsx';
 import { useMay } from '../shell/session.tsx';
 import { liveKey, reloadLive } from './live.ts';
 import { detectors } from './words.tsx';
 
+async function firstPages(count: number) {
+  const pages = [];
+  for await (const page of api.alerts.suppressions().pages(null, PAGE_SIZE)) if (pages.push(page) === count) break;
+  return pages;
+}
+
 export function Suppressions() {
-  const { data, error } = useSWR(liveKey('suppressions'), () => api.alerts.suppressions().toArray());
+  const [count, setCount] = useState(1);
+  const { data: pages, error } = useSWR(liveKey('suppressions', count), () => firstPages(count), {
+    keepPreviousData: true,
+  });
+  const data = pages?.flatMap(({ nodes }) => nodes);
   const mayLift = useMay('alert:write');
   if (!data?.length) return <Problem error={error as Error | undefined} />;
   return (
@@ -38,6 +50,11 @@ export function Suppressions() {
             </RevokeRow>
           );
         })}
+        {pages?.at(-1)?.nextCursor && (
+          <Button variant="default" size="xs" onClick={() => setCount(count + 1)}>
+            Show more
+          </Button>
+        )}
       </Stack>
     </Section>
   );

@@ -13,10 +13,15 @@ import { reloadLive } from './live.ts';
 
 const NOBODY = 'nobody';
 
+async function candidates() {
+  const found = await Promise.all(['admin', 'analyst'].map((role) => api.users.search(role).toArray()));
+  return found.flat();
+}
+
 function Assignee() {
   const { user } = useMe();
   return (
-    <Loaded query={useSWR('assignable', () => api.users.list().toArray())}>
+    <Loaded query={useSWR('assignable', candidates)}>
       {(users) => {
         const others = users
           .filter(({ id, status }) => id !== user.id && status === 'active')

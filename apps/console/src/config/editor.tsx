@@ -19,7 +19,7 @@ export interface Editing {
   /** Something new is given its name in the editor. */
   place: Place | { label: string; hint?: string; preset?: string; named: (name: string) => Place };
   /** Without any, there is only the YAML. */
-  fields?: Field[];
+  fields?: Field[] | ((document: Settings) => Field[]);
   /** For what does not exist yet. Text is YAML, and may have comments. */
   start?: Settings | string;
   intro?: ReactNode;
@@ -31,7 +31,8 @@ const sentences = (problems: ConfigProblem[]) =>
 
 /** Edits one part of the config, as it stood in `document`. */
 export function Editor(props: Editing & { document: Settings; close: () => void }) {
-  const { place: given, fields = [], start = {}, intro, onSaved, document, close } = props;
+  const { place: given, start = {}, intro, onSaved, document, close } = props;
+  const fields = typeof props.fields === 'function' ? props.fields(document) : (props.fields ?? []);
   const naming = 'named' in given ? given : undefined;
   const [name, setName] = useState(naming?.preset ?? '');
   const place = 'named' in given ? given.named(name.trim()) : given;

@@ -1,10 +1,19 @@
 import { type ConfigUpdate, type EditOptions } from '@toolgate/sdk';
 import useSWR from 'swr';
+import useSWRImmutable from 'swr/immutable';
 import { api } from '../api.ts';
 import { problemsOf } from '../parts/config-problems.tsx';
 import { rulesOf, type Settings, settingsAt, withValue } from './document.ts';
 
-export const useConfig = () => useSWR('config', () => api.config.get());
+/** These keys of the config in force. The whole of it can be megabytes. */
+export const useConfig = (keys: string[], narrowed?: { agent: string }) =>
+  useSWR(['config', keys, narrowed], () => api.config.part(keys, narrowed));
+
+/** The version that the page shows. */
+export const useVersion = () => useConfig([]).data?.version;
+
+export const useWholeConfig = (version: number) =>
+  useSWRImmutable(['whole config', version], () => api.config.get(version));
 
 /** A part of the config that can be edited by itself. */
 export interface Place {

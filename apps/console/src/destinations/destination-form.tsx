@@ -43,7 +43,7 @@ function Input({ field, before, onGateway }: { field: Field; before?: Settings; 
 
 export function DestinationForm(props: { name?: string; before?: Settings; close: () => void }) {
   const { before } = props;
-  const config = useConfig();
+  const config = useConfig(['notifications']);
   const [type, setType] = useState((before?.type as string | undefined) ?? 'slack');
   const [viaGateway, setViaGateway] = useState(before?.via === 'gateway');
   const written = (before?.events as string[] | undefined) ?? [];

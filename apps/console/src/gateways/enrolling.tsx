@@ -1,14 +1,10 @@
 import { Checkbox, NativeSelect, TextInput } from '@mantine/core';
-import useSWR from 'swr';
 import { api } from '../api.ts';
 import { moment } from '../approvals/words.ts';
 import { Note } from '../parts/cells.tsx';
 import { durations, optionsOf } from '../parts/choices.ts';
 import { ShownOnce } from '../parts/shown-once.tsx';
-import { LIVE_MS } from '../parts/table.tsx';
 import { ActionButton } from '../parts/task.tsx';
-
-export const useGateways = () => useSWR('gateways', () => api.gateways.list().toArray(), { refreshInterval: LIVE_MS });
 
 async function enrol(field: (name: string) => string | undefined) {
   const { token, reusable, expiresAt } = await api.gateways.enroll({

@@ -14,8 +14,6 @@ type Field = (name: string) => string | undefined;
 export const targetOf = (lock: Target): string =>
   parts.flatMap((part) => (lock[part] ? `${part} ${lock[part]}` : [])).join(' with ') || 'the whole tenant';
 
-export const useLocks = () => useSWR('locks', () => api.locks.list().toArray());
-
 /** Undefined when the change holds everywhere, and nothing else stands in its way. */
 function caveatsOf(pendingGateways: string[], stillLocked: Lock[] = []) {
   if (pendingGateways.length + stillLocked.length === 0) return undefined;
@@ -69,23 +67,20 @@ export function UnlockButton(held: Lock) {
 }
 
 /** The locks that name this agent, person or server. */
-export function LockNotice({ on }: { on: Partial<Pick<Lock, 'agent' | 'userId' | 'server'>> }) {
-  const names = (each: Lock) => Object.entries(on).every(([part, name]) => each[part as keyof typeof on] === name);
-  return useLocks()
-    .data?.filter(names)
-    .map((each) => (
-      <Alert
-        key={each.id}
-        color="red"
-        title={`${each.confirm ? 'Each call needs confirmation' : 'Locked'}: ${targetOf(each)}`}
-      >
-        <Group justify="space-between" gap="xs">
-          <span>
-            Since {moment(each.createdAt)}
-            {each.until && `, until ${moment(each.until)}`}. <Exact text={each.reason ?? ''} />
-          </span>
-          <UnlockButton {...each} />
-        </Group>
-      </Alert>
-    ));
+export function LockNotice({ on }: { on: Parameters<typeof api.locks.list>[0] }) {
+  return useSWR(['locks', on], () => api.locks.list(on).toArray()).data?.map((each) => (
+    <Alert
+      key={each.id}
+      color="red"
+      title={`${each.confirm ? 'Each call needs confirmation' : 'Locked'}: ${targetOf(each)}`}
+    >
+      <Group justify="space-between" gap="xs">
+        <span>
+          Since {moment(each.createdAt)}
+          {each.until && `, until ${moment(each.until)}`}. <Exact text={each.reason ?? ''} />
+        </span>
+        <UnlockButton {...each} />
+      </Group>
+    </Alert>
+  ));
 }

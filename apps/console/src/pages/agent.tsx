@@ -62,7 +62,7 @@ function Details({ name, agent }: { name: string; agent: AgentSettings }) {
   };
   return (
     <>
-      <LockNotice on={{ agent: name }} />
+      <LockNotice on={{ agents: [name] }} />
       <Facts
         of={{
           'Acts for': <ActsFor {...agent} />,
@@ -79,7 +79,7 @@ function Details({ name, agent }: { name: string; agent: AgentSettings }) {
 
 export function AgentPage() {
   const { name } = useParams<{ name: string }>();
-  const query = useConfig();
+  const query = useConfig(['agents'], { agent: name });
   const agent = settingsAt(query.data?.document, 'agents', name);
   const actions = agent && (
     <>

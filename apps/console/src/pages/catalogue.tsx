@@ -36,7 +36,7 @@ const Needs = ({ rights, secrets }: Listing) => (
 
 function Card(listing: Listing) {
   const { name, summary, example } = listing;
-  const document = useConfig().data?.document;
+  const document = useConfig(['servers']).data?.document;
   const aliases = namesAt(document, 'servers');
   // A connector is known under any alias, and another entry only under the one that it starts with.
   const added = aliases.find((alias) => (valueAt(document, ['servers', alias, 'connector']) ?? alias) === name);

@@ -14,7 +14,7 @@ const needs = 'config:write';
 
 /** The built-in destination is not in the config, and has none. */
 function Edits({ name }: { name: string }) {
-  const before = settingsAt(useConfig().data?.document, 'notifications', name);
+  const before = settingsAt(useConfig(['notifications']).data?.document, 'notifications', name);
   if (!before) return null;
   return (
     <>

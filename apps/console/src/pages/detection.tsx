@@ -128,7 +128,7 @@ export const DetectionPage = () => (
     <PageHeader title="Detection settings" back={{ href: '/alerts', label: 'Alerts' }}>
       Each agent is judged against its own habits of the last five weeks. A detector that is off keeps learning.
     </PageHeader>
-    <Loaded query={useConfig()}>
+    <Loaded query={useConfig(['detection'])}>
       {({ document }) => <Settings written={document.detection as Detection | undefined} />}
     </Loaded>
   </>

@@ -136,8 +136,7 @@ export const GatewaysPage = () => (
           <PagedTable
             label="Gateways"
             source={['gateways', view]}
-            list={api.gateways.list}
-            keep={({ revokedAt }) => Boolean(revokedAt) === (view === 'revoked')}
+            list={() => api.gateways.list({ revoked: view === 'revoked' })}
             refreshMs={LIVE_MS}
             columns={columns}
             rowKey={({ id }) => id}

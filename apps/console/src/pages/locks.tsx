@@ -1,12 +1,12 @@
 import { Autocomplete, Checkbox, Code, Text, TextInput } from '@mantine/core';
 import type { Lock } from '@toolgate/sdk';
 import { useState } from 'react';
+import useSWR from 'swr';
 import { api } from '../api.ts';
 import { Exact } from '../approvals/arguments/exact.tsx';
 import { moment } from '../approvals/words.ts';
 import { namesAt } from '../config/document.ts';
 import { useConfig } from '../config/place.ts';
-import { useGateways } from '../gateways/enrolling.tsx';
 import { lock, LockTerms, targetOf, UnlockButton } from '../locks/locking.tsx';
 import { Note, Part, RowActions } from '../parts/cells.tsx';
 import { Empty } from '../parts/feedback.tsx';
@@ -56,7 +56,7 @@ const columns: Column<Lock>[] = [
 ];
 
 function Targets() {
-  const document = useConfig().data?.document;
+  const document = useConfig(['agents', 'clients', 'servers']).data?.document;
   const [all, setAll] = useState(false);
   const choice = {
     disabled: all,
@@ -99,10 +99,11 @@ const NewLock = () => (
   </ActionButton>
 );
 
+const lockedGateways = () => api.gateways.list({ revoked: false, onlyLocked: true }).toArray();
+
 function LocalLocks() {
-  const rows = useGateways().data?.flatMap(({ name, revokedAt, localLocks }) =>
-    revokedAt ? [] : localLocks.map((each) => ({ ...each, name })),
-  );
+  const { data } = useSWR('local locks', lockedGateways, { refreshInterval: LIVE_MS });
+  const rows = data?.flatMap(({ name, localLocks }) => localLocks.map((each) => ({ ...each, name })));
   if (!rows?.length) return null;
   return (
     <Part title="Set at a gateway">

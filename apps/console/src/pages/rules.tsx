@@ -1,19 +1,17 @@
 import { Code } from '@mantine/core';
 import type { Rule } from '@toolgate/sdk';
+import { api } from '../api.ts';
 import { Exact } from '../approvals/arguments/exact.tsx';
 import { EditButton, RemoveButton } from '../config/buttons.tsx';
-import { rulesOf } from '../config/document.ts';
 import type { Field } from '../config/fields.tsx';
-import { ruleOf, useConfig } from '../config/place.ts';
+import { ruleOf } from '../config/place.ts';
 import { RowActions, Words } from '../parts/cells.tsx';
 import { confirmations } from '../parts/choices.ts';
-import { Empty, Loaded } from '../parts/feedback.tsx';
+import { Empty } from '../parts/feedback.tsx';
 import { PageHeader } from '../parts/page-header.tsx';
 import { useSearchBox } from '../parts/search.tsx';
-import { type Column, DataTable } from '../parts/table.tsx';
+import { type Column, PagedTable } from '../parts/table.tsx';
 import { Tag } from '../parts/tags.tsx';
-
-type Row = Pick<Rule, 'name' | 'then'> & { when: string | boolean; tools?: string[]; mode?: string };
 
 const consequences: Record<string, string> = { deny: 'Deny the call', ...confirmations };
 delete consequences.no_confirmation_required;
@@ -44,7 +42,7 @@ const fields: Field[] = [
   { key: 'mode', label: 'Mode', choices: { '': 'Enforce it', observe: 'Only note it in the audit log' } },
 ];
 
-const columns: Column<Row>[] = [
+const columns: Column<Rule>[] = [
   {
     title: 'Rule',
     cell: ({ name, mode }) => (
@@ -57,12 +55,12 @@ const columns: Column<Row>[] = [
     ),
     width: '18%',
   },
-  { title: 'Tools', cell: ({ tools = ['*'] }) => <Words words={tools} most={4} />, width: '20%' },
+  { title: 'Tools', cell: ({ tools }) => <Words words={tools} most={4} />, width: '20%' },
   {
     title: 'When',
     cell: ({ when }) => (
       <Code>
-        <Exact text={String(when)} />
+        <Exact text={when} />
       </Code>
     ),
   },
@@ -98,26 +96,20 @@ export function RulesPage() {
         you see what it would have done to recent calls.
       </PageHeader>
       {search.box}
-      <Loaded query={useConfig()}>
-        {({ document }) => (
-          <DataTable
-            key={search.text}
-            label="Rules"
-            rows={(rulesOf(document) as Row[]).filter(({ name, when, tools = [] }) =>
-              search.finds(name, String(when), ...tools),
-            )}
-            columns={columns}
-            rowKey={({ name }) => name}
-            empty={
-              search.nothing || (
-                <Empty title="No rules yet">
-                  Scopes and risk decide alone. A rule can add, say, an approval for large refunds.
-                </Empty>
-              )
-            }
-          />
-        )}
-      </Loaded>
+      <PagedTable
+        label="Rules"
+        source={['rules', search.text]}
+        list={() => api.rules.list({ search: search.text })}
+        columns={columns}
+        rowKey={({ name }) => name}
+        empty={
+          search.nothing || (
+            <Empty title="No rules yet">
+              Scopes and risk decide alone. A rule can add, say, an approval for large refunds.
+            </Empty>
+          )
+        }
+      />
     </>
   );
 }

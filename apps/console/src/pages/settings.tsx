@@ -1,7 +1,7 @@
 import { Button, Group, Stack } from '@mantine/core';
 import { EditButton } from '../config/buttons.tsx';
 import type { Settings } from '../config/document.ts';
-import { useConfig, wholeConfig } from '../config/place.ts';
+import { useConfig, useWholeConfig, wholeConfig } from '../config/place.ts';
 import { textOf } from '../config/yaml.ts';
 import { Note } from '../parts/cells.tsx';
 import { CodeBlock } from '../parts/code.tsx';
@@ -9,7 +9,7 @@ import { download } from '../parts/download.ts';
 import { Loaded } from '../parts/feedback.tsx';
 import { PageHeader } from '../parts/page-header.tsx';
 import { Views } from '../parts/views.tsx';
-import { General } from '../settings/general.tsx';
+import { General, generalKeys } from '../settings/general.tsx';
 import { History } from '../settings/history.tsx';
 import { Retention } from '../settings/retention.tsx';
 
@@ -40,12 +40,16 @@ function File({ version, document }: { version: number; document: Settings }) {
   );
 }
 
+const WholeFile = ({ version }: { version: number }) => (
+  <Loaded query={useWholeConfig(version)}>{(config) => <File {...config} />}</Loaded>
+);
+
 export const SettingsPage = () => (
   <>
     <PageHeader title="Settings">
       These pages and toolgate.yaml edit one config. If you keep that file in git, export it after a change here.
     </PageHeader>
-    <Loaded query={useConfig()}>
+    <Loaded query={useConfig(generalKeys)}>
       {(config) => (
         <Views views={views}>
           {(view) => (
@@ -55,7 +59,7 @@ export const SettingsPage = () => (
                   general: <General {...config} />,
                   retention: <Retention />,
                   history: <History />,
-                  file: <File {...config} />,
+                  file: <WholeFile {...config} />,
                 }[view]
               }
             </Stack>

@@ -103,7 +103,7 @@ export function ToolsPage() {
   const search = useSearchBox('Search by name or task');
   const [server, setServer] = useFilter('server');
   const [kind, setKind] = useFilter('kind');
-  const servers = namesAt(useConfig().data?.document, 'servers').toSorted();
+  const servers = namesAt(useConfig(['servers']).data?.document, 'servers').toSorted();
   return (
     <>
       <PageHeader title="Tools">

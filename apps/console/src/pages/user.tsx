@@ -23,7 +23,7 @@ const views = { access: { label: 'What agents can do for them' }, keys: { label:
 
 function ThroughAgent({ id, name }: User) {
   const [chosen, choose] = useFilter('agent');
-  const all = settingsAt(useConfig().data?.document, 'agents') ?? {};
+  const all = settingsAt(useConfig(['agents']).data?.document, 'agents') ?? {};
   const agents = Object.keys(all).filter((each) => {
     const { user, users } = settingsAt(all, each)!;
     return users || (name && user === name);

@@ -43,8 +43,7 @@ export function UsersPage() {
       <PagedTable
         label="Users"
         source={['users', search.text]}
-        list={() => api.users.list(search.text ? 250 : undefined)}
-        keep={({ id, email, name, roles, groups }) => search.finds(email, name, id, ...roles, ...groups)}
+        list={() => api.users.search(search.text)}
         columns={columns}
         rowKey={({ id }) => id}
         empty={search.nothing || <Empty title="Nobody yet" />}

@@ -93,7 +93,7 @@ export function DataTable<Row>({ rows, ...table }: Props<Row> & { rows: Row[] })
 interface PagedProps<Row> extends Props<Row> {
   /** Names what `list` gives, filters included. When it changes, the table goes back to its first page. */
   source: unknown[];
-  list: () => Listing<Row>;
+  list: () => Pick<Listing<Row>, 'pages'>;
   /** A filter that the API lacks. Pages are read until enough rows pass it. */
   keep?: (row: Row) => boolean;
   /** For what concerns all rows in view. */
@@ -106,7 +106,7 @@ function Pages<Row>({ source, list, keep = () => true, above, refreshMs, ...tabl
   const after = cursors.at(-1) ?? null;
   const load = async () => {
     const nodes: Row[] = [];
-    for await (const { nodes: read, nextCursor } of list().pages(after)) {
+    for await (const { nodes: read, nextCursor } of list().pages(after, PAGE_SIZE)) {
       // A page that the filter left whole is as long as its caller wanted.
       const kept = read.filter(keep);
       if (nodes.push(...kept) >= Math.min(PAGE_SIZE, read.length || 1)) return { nodes, nextCursor };

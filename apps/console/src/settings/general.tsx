@@ -37,6 +37,8 @@ const privacy: Field[] = [
   },
 ];
 
+export const generalKeys = ['tenant', 'privacy', ...general.map(({ key }) => key)];
+
 export function General({ document }: { document: Settings }) {
   const { tenant, timezone = 'UTC', offlineFor = '7d', untrustedFor = '1h' } = document as Record<string, string>;
   const { data: review } = useSWR('review', api.config.review);

@@ -5,7 +5,7 @@ import { Exact } from '../approvals/arguments/exact.tsx';
 import { Fold } from '../approvals/arguments/fold.tsx';
 import { moment } from '../approvals/words.ts';
 import type { Settings } from '../config/document.ts';
-import { useConfig } from '../config/place.ts';
+import { useVersion } from '../config/place.ts';
 import { outcomeOf } from '../config/saved.tsx';
 import { linesBetween } from '../config/yaml.ts';
 import { Note, RowActions, Words } from '../parts/cells.tsx';
@@ -46,7 +46,7 @@ function Changes({ from, to }: { from: number; to: number }) {
 }
 
 function Actions({ version }: Version) {
-  const current = useConfig().data?.version;
+  const current = useVersion();
   return (
     <RowActions>
       {version === current && <Tag color="green">in force</Tag>}

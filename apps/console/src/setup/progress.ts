@@ -1,9 +1,13 @@
 import type { Listing } from '@toolgate/sdk';
 import useSWR from 'swr';
 import { api } from '../api.ts';
+import { PAGE_SIZE } from '../parts/table.tsx';
 
-async function firstOf<Item>(listing: Listing<Item>, fits: (item: Item) => unknown = () => true) {
-  for await (const item of listing) if (fits(item)) return item;
+async function firstOf<Item>(listing: Listing<Item>, fits?: (item: Item) => unknown) {
+  for await (const { nodes } of listing.pages(null, fits ? PAGE_SIZE : 1)) {
+    const found = nodes.find(fits ?? Boolean);
+    if (found) return found;
+  }
   return undefined;
 }
 

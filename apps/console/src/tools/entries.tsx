@@ -53,7 +53,7 @@ export const ClassifySuggested = ({ server, ownName, name, risk, scopes, labels,
 
 /** The tool gets an entry of its own, which starts as a copy of the pattern's so that no limit is lost. */
 export function Reclassify({ server, ownName, name, pattern }: Tool) {
-  const settings = settingsAt(useConfig().data?.document, 'servers', server);
+  const settings = settingsAt(useConfig(['servers']).data?.document, 'servers', server);
   // As a key, such a name would be a pattern, and classify other tools too.
   if (!pattern || ownName.includes('*')) return null;
   const origin = settings?.connector
@@ -105,7 +105,7 @@ export function Entries({ server }: { server: string }) {
         <Note>An entry classifies the tools that its name or pattern matches.</Note>
         <EditButton label="Add an entry" title="Add an entry" small place={place} fields={fields} />
       </Group>
-      <Loaded query={useConfig()}>
+      <Loaded query={useConfig(['servers'])}>
         {({ document }) => (
           <DataTable
             label="Entries"

@@ -40,7 +40,7 @@ const columns: Column<Suggestion>[] = [
 
 /** The API works the suggestions out anew, so they are first compared with those that were read. */
 async function accept(read: Suggestion[], server: string | undefined): Promise<void> {
-  const { version } = await api.config.get();
+  const { version } = await api.config.part([]);
   const waiting = new Set(read.map((suggestion) => JSON.stringify(suggestion)));
   for await (const suggestion of api.tools.suggestions({ server })) {
     waiting.delete(JSON.stringify(suggestion));

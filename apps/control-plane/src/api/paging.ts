@@ -14,6 +14,17 @@ export class PageArgs {
   after?: string | null;
 }
 
+@ArgsType()
+export class SearchArgs extends PageArgs {
+  @Field(() => String, { nullable: true, description: 'Only the items that hold this text, in any letter case.' })
+  search?: string | null;
+}
+
+export function searchFor(search: string | null | undefined): (...texts: (string | undefined)[]) => boolean {
+  const wanted = search?.toLowerCase();
+  return (...texts) => !wanted || texts.some((text) => text?.toLowerCase().includes(wanted));
+}
+
 export interface Page<Node> {
   nodes: Node[];
   nextCursor: string | null;

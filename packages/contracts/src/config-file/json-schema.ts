@@ -35,7 +35,9 @@ export function forConnector(shape: Shape, connector: unknown): Shape {
 export const alternativesOf = (shape: Shape): Shape[] => shape.anyOf?.flatMap(alternativesOf) ?? [shape];
 
 export const typesOf = (shape: Shape): string[] =>
-  typeof shape.type === 'string' && !shape.anyOf ? [shape.type] : alternativesOf(shape).flatMap(({ type }) => type ?? []);
+  typeof shape.type === 'string' && !shape.anyOf
+    ? [shape.type]
+    : alternativesOf(shape).flatMap(({ type }) => type ?? []);
 
 const collectionOf = (shape: Shape): Shape =>
   alternativesOf(shape).find(({ type }) => type === 'object' || type === 'array') ?? {};

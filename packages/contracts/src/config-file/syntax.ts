@@ -55,7 +55,11 @@ const mistakeAt = (offset: number, [message, remedy]: Wording): Mistake => ({ pa
 const isBlank = (node: Node | null) => !node || (isScalar(node) && node.value === null);
 
 /** Stops at the limits, before the cost of a huge or deeply nested text is paid. */
-function tokenize(text: string, lines: LineCounter, ifLarge: string): { tokens: CST.Token[]; hasAlias: boolean } | Mistake {
+function tokenize(
+  text: string,
+  lines: LineCounter,
+  ifLarge: string,
+): { tokens: CST.Token[]; hasAlias: boolean } | Mistake {
   const parser = new Parser(lines.addNewLine);
   const tokens: CST.Token[] = [];
   let count = 0;
@@ -98,21 +102,22 @@ export function parseSyntax(text: string, lines: LineCounter, remedies: Format['
   const aliases = new Map<Alias, Node>();
   let mistake = error && explainFirst(error, document.errors, text);
   // The walk is slow, and most files need none.
-  if (error || read.hasAlias) visit(document, {
-    Node(_, node) {
-      const [start = 0, end = 0] = node.range ?? [];
-      if (error && start > error.pos[0]) return visit.BREAK;
-      if (node.anchor) anchors.set(node.anchor, node);
-      // The parser notices a missing quote or bracket only lines later.
-      const closer = isScalar(node) || ('flow' in node && node.flow) ? closers[text[start]!] : undefined;
-      if (error && closer && text[end - 1] !== closer && !wordings[error.code]) mistake = mistakeAt(start, unclosed);
-      if (!isAlias(node)) return undefined;
-      const target = anchors.get(node.source);
-      if (target) return void aliases.set(node, target);
-      mistake = mistakeAt(start, unknownAlias);
-      return visit.BREAK;
-    },
-  });
+  if (error || read.hasAlias)
+    visit(document, {
+      Node(_, node) {
+        const [start = 0, end = 0] = node.range ?? [];
+        if (error && start > error.pos[0]) return visit.BREAK;
+        if (node.anchor) anchors.set(node.anchor, node);
+        // The parser notices a missing quote or bracket only lines later.
+        const closer = isScalar(node) || ('flow' in node && node.flow) ? closers[text[start]!] : undefined;
+        if (error && closer && text[end - 1] !== closer && !wordings[error.code]) mistake = mistakeAt(start, unclosed);
+        if (!isAlias(node)) return undefined;
+        const target = anchors.get(node.source);
+        if (target) return void aliases.set(node, target);
+        mistake = mistakeAt(start, unknownAlias);
+        return visit.BREAK;
+      },
+    });
   if (mistake) return mistake;
   if (second) return mistakeAt(second.range[0], ['A second document starts here.', remedies.several]);
   return { root: document.contents!, aliases };

@@ -62,7 +62,10 @@ function* checkSource(source: string, tools: Tool[]): Generator<void, Verdict> {
   );
   if (paths.length === 0) return {};
   const evaluate = compileExpression(source);
-  const tests: Test[] = [...paths.map((path) => (tool: Tool) => missing(path, tool)), (tool) => mistyped(evaluate, tool)];
+  const tests: Test[] = [
+    ...paths.map((path) => (tool: Tool) => missing(path, tool)),
+    (tool) => mistyped(evaluate, tool),
+  ];
   for (const test of tests) {
     if (!(yield* firstTool(tools, (tool) => !test(tool)))) return { error: test(tools[0]!) };
   }
@@ -125,7 +128,16 @@ export function* checkArguments(
       const isKept = old === guard || JSON.stringify(old) === JSON.stringify(guard);
       const named = guard.tools.map((pattern) => index.matching(pattern));
       const known = isKept ? verdicts.get(old!) : undefined;
-      const verdict = known && areSame(known.named, named) ? known : { named, ...(yield* checkSource(source, named.flat().map((item) => tools.get(item)!))) };
+      const verdict =
+        known && areSame(known.named, named)
+          ? known
+          : {
+              named,
+              ...(yield* checkSource(
+                source,
+                named.flat().map((item) => tools.get(item)!),
+              )),
+            };
       verdicts.set(guard, verdict);
       const { error, warning = error } = verdict;
       const certain = error && !isKept && !guard.tools.some(mayComeYet);

@@ -3,6 +3,6 @@ import type { Transport } from '../transport.ts';
 import { sectionEditor } from './config.ts';
 
 export const agents = (api: Transport) => ({
-  list: () => api.list(Agents),
+  list: (filter?: { search?: string }) => api.list(Agents, filter),
   ...sectionEditor(api, PutAgent, DeleteAgent),
 });

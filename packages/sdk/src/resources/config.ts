@@ -54,6 +54,9 @@ export const config = (api: Transport) => ({
   /** A dry run that also gives the values that differ, and which changes made elsewhere would be `overwritten`. */
   preview: (source: string): Promise<ConfigPreview> => api.mutate(PreviewConfig, { source }),
   get: async (version?: number) => (await api.request(GetConfig, { version })).config,
+  /** Only these keys of the document in force and, with `agent`, only that one of the agents. */
+  part: async (keys: string[], options?: { agent?: string }) =>
+    (await api.request(GetConfig, { keys, ...options })).config,
   history: () => api.list(ConfigHistory),
   /** With values, but none that could be a credential. `to` is by default the version in force. */
   diff: async (from: number, to?: number) => (await api.request(DiffConfig, { from, to })).configDiff,

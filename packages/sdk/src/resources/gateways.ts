@@ -15,7 +15,7 @@ import type { Transport } from '../transport.ts';
 const isSettled = ({ inSync, servers }: Gateway) => inSync && servers.every(({ state }) => state !== 'connecting');
 
 export const gateways = (api: Transport) => ({
-  list: () => api.list(Gateways),
+  list: (filter?: { revoked?: boolean; onlyOnline?: boolean; onlyLocked?: boolean }) => api.list(Gateways, filter),
   /** Makes the token that `toolgate gateway --token` takes. */
   enroll: (options: CreateEnrollmentTokenMutationVariables) => api.mutate(CreateEnrollmentToken, options),
   /** It can still hand in its audit events, unless `refuseEvents`. */
@@ -34,7 +34,9 @@ export const gateways = (api: Transport) => ({
   async waitForSync({ timeoutMs = 10_000 } = {}): Promise<Gateway[]> {
     const deadline = performance.now() + timeoutMs;
     for (let ms = 10; ; ms = Math.min(ms * 1.5, 200)) {
-      const pending = (await api.list(Gateways).toArray()).filter((gateway) => gateway.online && !isSettled(gateway));
+      const pending = (await api.list(Gateways, { onlyOnline: true }).toArray()).filter(
+        (each) => each.online && !isSettled(each),
+      );
       if (pending.every(({ bundleProblem }) => bundleProblem) || performance.now() >= deadline) return pending;
       await pause(ms);
     }

@@ -30,7 +30,8 @@ export async function confirmed<Change extends { serial: number }>(
 
 /** `pendingGateways` names those that have not confirmed a change, offline ones included. */
 export const locks = (api: Transport) => ({
-  list: (filter?: { includeEnded?: boolean }) => api.list(Locks, filter),
+  list: (filter?: { includeEnded?: boolean; agents?: string[]; userId?: string; server?: string }) =>
+    api.list(Locks, filter),
   lock: async (lock: SetLockMutationVariables, patience: Patience = {}) =>
     confirmed(api, await api.mutate(SetLock, lock), patience),
   /** Lifts the lock on exactly this combination. `coveredBy` lists the wider ones that still hold. */

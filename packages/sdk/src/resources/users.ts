@@ -14,6 +14,8 @@ import { sectionEditor } from './config.ts';
 
 export const users = (api: Transport) => ({
   list: (pageSize?: number) => api.list(Users, {}, pageSize),
+  /** Those whose id, name, address, role or group holds this text. */
+  search: (search: string) => api.list(Users, { search }),
   /** The person behind an audit event's `userId`. */
   get: async (id: string) => (await api.request(GetUser, { id })).user,
   /** The caller, with their permissions, agents and personal keys. */

@@ -1,3 +1,4 @@
+import type { Config } from '@toolgate/contracts';
 import {
   type Aliases,
   HIDDEN,
@@ -7,6 +8,7 @@ import {
   withoutAddresses,
   withoutPeople,
 } from '../../modules/config/mentions.ts';
+import type { Principal } from '../context.ts';
 
 /** What a reader of the log sees of a pseudonymous tenant. */
 export interface Veil {
@@ -98,6 +100,10 @@ export const coveredFields: Record<string, Cover> = {
   'Failure.message': inConfig<string, unknown>(withoutPeople),
   'Failure.remedy': inConfig<string, unknown>(withoutPeople),
 };
+
+/** A search tells what a field holds, so it leaves out the fields of the config that are covered for this reader. */
+export const seesPeopleIn = ({ privacy }: Config, { permissions }: Principal): boolean =>
+  !privacy.pseudonymous || permissions.includes('config:write');
 
 /** With these, rules of one's own can be run on a person, and could ask for their address. */
 export const trialFields = ['explainPolicy', 'testPolicy', 'replayPolicy'];

@@ -1,8 +1,10 @@
 import type { RoleName } from '@toolgate/contracts';
 import { Args, Authorized, Ctx, Field, ObjectType, Query, Resolver } from 'type-graphql';
 import { Action } from '../../api/action.ts';
+import type { ApiContext } from '../../api/context.ts';
 import { RoleEnum } from '../../api/enums.ts';
-import { PageArgs, pageByName, pageType } from '../../api/paging.ts';
+import { pageByName, pageType, SearchArgs, searchFor } from '../../api/paging.ts';
+import { seesPeopleIn } from '../../api/pseudonyms/fields.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
 import { ConfigEditorService } from '../config/config-editor.service.ts';
 import { ConfigService } from '../config/config.service.ts';
@@ -42,12 +44,16 @@ export class AgentResolver {
   ) {}
 
   @Authorized('config:read')
-  @Query(() => AgentPage, { description: "The config's agents, by name." })
-  async agents(@Ctx('tenant') tenant: TenantContext, @Args(() => PageArgs) page: PageArgs) {
-    const { config } = await this.configs.current(tenant);
+  @Query(() => AgentPage, { description: "The config's agents, by name. A search looks at names, people and scopes." })
+  async agents(@Ctx() context: ApiContext, @Args(() => SearchArgs) { search, ...page }: SearchArgs) {
+    const { config } = await this.configs.current(context.tenant!);
+    const [finds, seesPeople] = [searchFor(search), seesPeopleIn(config, context)];
+    const found = Object.entries(config.agents).filter(
+      ([name, { scopes, user, users = [] }]) => finds(name, ...scopes) || (seesPeople && finds(user, ...users)),
+    );
     return pageByName<Agent>(
       page,
-      Object.entries(config.agents).map(([name, agent]) => ({ name, ...agent })),
+      found.map(([name, agent]) => ({ name, ...agent })),
     );
   }
 

@@ -1,4 +1,4 @@
-import { Arg, Args, Authorized, Ctx, Int, Query, Resolver } from 'type-graphql';
+import { Args, Authorized, Ctx, Query, Resolver } from 'type-graphql';
 import { Action } from '../../api/action.ts';
 import type { ApiContext } from '../../api/context.ts';
 import { PageArgs, pageType } from '../../api/paging.ts';
@@ -6,8 +6,18 @@ import type { TenantContext } from '../../database/tenant-context.ts';
 import { ConfigEditorService } from './config-editor.service.ts';
 import { ConfigVersion } from './config-version.entity.ts';
 import { ConfigService } from './config.service.ts';
-import { ApplyArgs, Config, ConfigDiff, ConfigReview, ConfigUpdate, DiffArgs, RollBackArgs } from './config.types.ts';
+import {
+  ApplyArgs,
+  Config,
+  ConfigArgs,
+  ConfigDiff,
+  ConfigReview,
+  ConfigUpdate,
+  DiffArgs,
+  RollBackArgs,
+} from './config.types.ts';
 import { HistoryService } from './history.service.ts';
+import { partOf } from './part.ts';
 
 const ConfigVersionPage = pageType(ConfigVersion);
 
@@ -21,11 +31,9 @@ export class ConfigResolver {
 
   @Authorized('config:read')
   @Query(() => Config, { description: "The tenant's config, with every value that was written into it." })
-  config(
-    @Ctx('tenant') tenant: TenantContext,
-    @Arg('version', () => Int, { nullable: true, description: 'By default the one in force.' }) version?: number,
-  ) {
-    return this.service.get(tenant, version ?? null);
+  async config(@Ctx('tenant') tenant: TenantContext, @Args(() => ConfigArgs) args: ConfigArgs) {
+    const { version, document } = await this.service.get(tenant, args.version ?? null);
+    return { version, document: partOf(document, args) };
   }
 
   @Authorized('config:read')

@@ -107,6 +107,18 @@ export class Config {
 }
 
 @ArgsType()
+export class ConfigArgs {
+  @Field(() => Int, { nullable: true, description: 'By default the one in force.' })
+  version?: number | null;
+
+  @Field(() => [String], { nullable: true, description: 'Only these keys of the document, such as `servers`.' })
+  keys?: string[] | null;
+
+  @Field(() => String, { nullable: true, description: 'Of the agents, only the one with this name.' })
+  agent?: string | null;
+}
+
+@ArgsType()
 export class EditArgs {
   @Field(() => Int, { nullable: true, description: 'Fails with `VERSION_CONFLICT` unless this version is in force.' })
   expectedVersion?: number | null;

@@ -52,7 +52,10 @@ export function draftOfEdit(current: StoredConfig, key: Section[0], edited: obje
     const items = names.map((name): [string, object] => [name, fresh.get(name) ?? kept.get(name)!]);
     return { ...whole, [key]: sectionOf(key, items) };
   }
-  return draftOfParsed({ document: merged(current.document, read.document), config: merged(current.config, read.config) });
+  return draftOfParsed({
+    document: merged(current.document, read.document),
+    config: merged(current.config, read.config),
+  });
 }
 
 /** Of a document that fits the schema, such as a stored one. */

@@ -42,6 +42,7 @@ export function describeGateway(gateway: EnrolledGateway, serials: Serials, conf
     bundleProblem: (active?.serial ?? 0) > serials.bundle ? AHEAD : hasLatest ? bundleProblem : null,
     spool,
     localLocks,
+    origins: lastPoll?.origins ?? [],
     servers: servers.map((health) => ({ ...health, gatewayId: id, gateway: name })),
   };
 }

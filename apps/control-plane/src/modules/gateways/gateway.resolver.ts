@@ -5,7 +5,7 @@ import type { TenantContext } from '../../database/tenant-context.ts';
 import { EnrollmentToken } from './enrollment-token.entity.ts';
 import { EnrollmentService } from './enrollment.service.ts';
 import { GatewayService } from './gateway.service.ts';
-import { EnrollmentArgs, Gateway, NewEnrollmentToken } from './gateway.types.ts';
+import { EnrollmentArgs, Gateway, GatewayFilter, NewEnrollmentToken } from './gateway.types.ts';
 
 const GatewayPage = pageType(Gateway);
 const EnrollmentTokenPage = pageType(EnrollmentToken);
@@ -22,8 +22,8 @@ export class GatewayResolver {
     description:
       "The tenant's gateways and their health, including revoked ones, but not replicas that have been scaled away or replaced.",
   })
-  gateways(@Ctx('tenant') tenant: TenantContext, @Args(() => PageArgs) page: PageArgs) {
-    return this.service.list(tenant, page);
+  gateways(@Ctx('tenant') tenant: TenantContext, @Args(() => GatewayFilter) filter: GatewayFilter) {
+    return this.service.list(tenant, filter);
   }
 
   @Authorized('gateway:read')

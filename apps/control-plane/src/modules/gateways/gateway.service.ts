@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PollRequest, PublicKey, SealingKey } from '@toolgate/contracts';
-import { IsNull, MoreThan } from 'typeorm';
-import { byUuid, type Page, type PageArgs, readPage } from '../../api/paging.ts';
+import { IsNull, MoreThan, Not, Raw } from 'typeorm';
+import { byUuid, type Page, readPage } from '../../api/paging.ts';
 import { Service } from '../../container.ts';
 import { Database } from '../../database/database.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
@@ -10,7 +10,7 @@ import { ConfigService } from '../config/config.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { describeGateway } from './describe-gateway.ts';
 import { EnrolledGateway } from './gateway.entity.ts';
-import type { Gateway } from './gateway.types.ts';
+import type { Gateway, GatewayFilter } from './gateway.types.ts';
 import { findIdentity, keysOf, requireUnrevoked } from './identity.ts';
 
 const CONFIRM_WITHIN_MS = 10_000;
@@ -132,10 +132,15 @@ export class GatewayService {
     await tenant.transaction(({ db }) => db.update(EnrolledGateway, { id, lastSeenAt: arrivedAt }, { onlineUntil }));
   }
 
-  list(tenant: TenantContext, page: PageArgs): Promise<Page<Gateway>> {
+  list(tenant: TenantContext, { revoked, onlyOnline, onlyLocked, ...page }: GatewayFilter): Promise<Page<Gateway>> {
+    const wanted = {
+      ...(onlyOnline && { revokedAt: IsNull(), onlineUntil: MoreThan(new Date()) }),
+      ...(typeof revoked === 'boolean' && { revokedAt: revoked ? Not(IsNull()) : IsNull() }),
+      ...(onlyLocked && { lastPoll: Raw((poll) => `strpos(${poll}, '"localLocks":[{') > 0`) }),
+    };
     return readPage<Gateway, string>(page, byUuid, (after, take) =>
       tenant.transaction(async (tx) => {
-        const where = { retiredAt: IsNull(), ...(after && { id: MoreThan(after) }) };
+        const where = { ...wanted, retiredAt: IsNull(), ...(after && { id: MoreThan(after) }) };
         return this.describe(tx, await tx.db.find(EnrolledGateway, { where, order: { id: 'ASC' }, take }));
       }),
     );
@@ -156,12 +161,17 @@ export class GatewayService {
   }
 
   /** Those, online or not, whose latest poll did not confirm this revocation serial. */
-  behind(tenant: TenantContext, revocationSerial: number): Promise<Gateway[]> {
-    return tenant.transaction(async (tx) => {
-      const all = await tx.db.find(EnrolledGateway, { where: inService(), order: { name: 'ASC' } });
-      const behind = all.filter(({ lastPoll }) => (lastPoll?.revocationSerial ?? -1) < revocationSerial);
-      return this.describe(tx, behind);
-    });
+  behind(tenant: TenantContext, revocationSerial: number): Promise<Pick<Gateway, 'name' | 'online'>[]> {
+    // As text, because PostgreSQL's JSON functions refuse a poll in which a server's words hold a NUL.
+    return tenant.transaction((tx) =>
+      tx.rows(
+        `SELECT name, coalesce(online_until > $2, false) AS online FROM gateways
+         WHERE revoked_at IS NULL AND retired_at IS NULL
+           AND coalesce(substring(split_part(last_poll, '"revocationSerial":', 2) FROM '^-?[0-9]+')::float8, -1) < $1
+         ORDER BY name`,
+        [revocationSerial, new Date()],
+      ),
+    );
   }
 
   /** Gives the online gateways some time to take a lease. Returns the names of all that have not. */

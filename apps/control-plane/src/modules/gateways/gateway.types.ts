@@ -1,6 +1,7 @@
 import { DEFAULT_GROUP, serverHealth, sharing } from '@toolgate/contracts';
 import { ArgsType, Field, Float, ID, Int, ObjectType } from 'type-graphql';
 import { enumType } from '../../api/enums.ts';
+import { PageArgs } from '../../api/paging.ts';
 import { EnrollmentToken } from './enrollment-token.entity.ts';
 
 const ServerState = enumType(
@@ -171,6 +172,21 @@ export class Gateway {
 
   @Field(() => [LocalLock], { description: "Its operator's own locks." })
   localLocks!: LocalLock[];
+
+  @Field(() => [String], { description: 'Where it says that agents reach it, the likeliest first. Add `/mcp`.' })
+  origins!: string[];
+}
+
+@ArgsType()
+export class GatewayFilter extends PageArgs {
+  @Field(() => Boolean, { nullable: true, description: 'Only the revoked ones, or only the others.' })
+  revoked?: boolean | null;
+
+  @Field({ description: 'Only those that are connected.' })
+  onlyOnline: boolean = false;
+
+  @Field({ description: 'Only those whose operator has set a lock.' })
+  onlyLocked: boolean = false;
 }
 
 @ObjectType({ description: 'An enrolment token that was just made.' })

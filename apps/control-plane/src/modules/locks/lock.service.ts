@@ -81,9 +81,10 @@ export class LockService {
     private readonly log: OwnChainService,
   ) {}
 
-  list(tenant: TenantContext, { includeEnded, ...page }: LockFilter): Promise<Page<Lock>> {
+  list(tenant: TenantContext, { includeEnded, agents, userId, server, ...page }: LockFilter): Promise<Page<Lock>> {
+    const naming = { ...(agents && { agent: Any(agents) }), ...(userId && { userId }), ...(server && { server }) };
     return readPage<Lock, string>(page, byId, (after = '', take) => {
-      const where = { id: MoreThan(after), ...(!includeEnded && inForce()) };
+      const where = { id: MoreThan(after), ...naming, ...(!includeEnded && inForce()) };
       return tenant.transaction(({ db }) => db.find(Lock, { where, order: { id: 'ASC' }, take }));
     });
   }

@@ -38,6 +38,15 @@ export class LockArgs extends UnlockArgs {
 export class LockFilter extends PageArgs {
   @Field({ description: 'Also those that were lifted or have run out.' })
   includeEnded: boolean = false;
+
+  @Field(() => [String], { nullable: true, description: 'Only those that name one of these agents.' })
+  agents?: string[] | null;
+
+  @Field(() => String, { nullable: true, description: 'Only those that name the person with this id.' })
+  userId?: string | null;
+
+  @Field(() => String, { nullable: true, description: 'Only those that name this server.' })
+  server?: string | null;
 }
 
 @ObjectType({ description: 'A lock that was just set or lifted.' })

@@ -37,6 +37,12 @@ export class IdentityService {
     return aliasesOf(await this.everyone(tenant));
   }
 
+  /** Of those who have one of these addresses. */
+  async aliasesAt(tenant: TenantContext, addresses: string[]): Promise<Aliases> {
+    const condition = 'lower(email) IN (SELECT lower(unnest($1::text[])))';
+    return aliasesOf(await tenant.transaction((tx) => tx.rows<Identity>(PEOPLE(condition), [addresses])));
+  }
+
   /** By id, name or address. Each account that the same person has or had is found: those with their verified address. */
   accountsOf(tenant: TenantContext, who: string): Promise<[Identity, ...Identity[]]> {
     return tenant.transaction(async (tx) => {

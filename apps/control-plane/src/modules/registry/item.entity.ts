@@ -32,7 +32,7 @@ export class Item extends TenantRow {
   @Column({ type: 'text', insert: false, update: false }) state!: RegisteredItem['state'];
 }
 
-const KEY_PREFIX_LENGTH = 200;
+export const KEY_PREFIX_LENGTH = 200;
 
 /** Stands for a name in an index, which cannot hold long or odd text. Ordinary names stay as they are, and so sort. */
 export function keyOf(name: string): string {

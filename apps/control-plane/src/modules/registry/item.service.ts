@@ -24,7 +24,13 @@ export class ItemService {
     const found = new Map(stamps.map(({ server }) => [server, this.reviewed.get(keyOf(server))]));
     const stale = stamps.filter(({ server, stamp }) => found.get(server)?.stamp !== stamp);
     for (const { server, stamp } of stale) found.set(server, { stamp, items: [] });
-    const fresh = stale.length > 0 ? await this.pinned(tx, stale.map(({ server }) => server)) : [];
+    const fresh =
+      stale.length > 0
+        ? await this.pinned(
+            tx,
+            stale.map(({ server }) => server),
+          )
+        : [];
     for (const item of fresh) found.get(item.server)!.items.push(item);
     for (const { server } of stale) this.reviewed.set(keyOf(server), found.get(server));
     return [...found.values()].flatMap((each) => each!.items);

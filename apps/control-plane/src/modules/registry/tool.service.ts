@@ -18,6 +18,7 @@ import type {
   ToolChangesArgs,
   ToolFilter,
 } from './tool.types.ts';
+import { unmatchedTools } from './unmatched.ts';
 
 const byServerAndKey = {
   schema: z.tuple([z.string(), z.string()]),
@@ -38,16 +39,18 @@ export class ToolService {
       const { config } = await this.configs.current(tx);
       const servers = aliasesOf(config, server);
       const states = status ? [status === 'quarantined' ? 'changed' : 'matching'] : ['changed', 'matching'];
+      const narrowed: [string, object] =
+        status === 'unclassified' && kind === 'tool' ? unmatchedTools(config) : ['true', {}];
 
       // Whether a matching item is classified depends on patterns, so rows are read until the page is full.
       return readPage(page, byServerAndKey, async (after, limit) => {
         const tools: Tool[] = [];
-        const batch = status ? Math.max(limit, SCAN_SIZE) : limit;
-        for (let position = after ?? ['', '']; ;) {
+        for (let position = after ?? ['', ''], batch = limit; ; batch = Math.max(limit, SCAN_SIZE)) {
           const items = await tx.db
             .createQueryBuilder(Item, 'item')
             .where({ kind, server: In(servers), state: In(states) })
             .andWhere('(item.server, item.key) > (:alias, :key)', { alias: position[0], key: position[1] })
+            .andWhere(...narrowed)
             .orderBy({ 'item.server': 'ASC', 'item.key': 'ASC' })
             .limit(batch)
             .getMany();

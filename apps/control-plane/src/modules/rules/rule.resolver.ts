@@ -1,6 +1,8 @@
 import { Args, Authorized, Ctx, Field, ObjectType, Query, Resolver } from 'type-graphql';
 import { Action } from '../../api/action.ts';
-import { PageArgs, pageByName, pageType } from '../../api/paging.ts';
+import type { ApiContext } from '../../api/context.ts';
+import { pageByName, pageType, SearchArgs, searchFor } from '../../api/paging.ts';
+import { seesPeopleIn } from '../../api/pseudonyms/fields.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
 import { ConfigEditorService } from '../config/config-editor.service.ts';
 import { ConfigService } from '../config/config.service.ts';
@@ -23,6 +25,9 @@ class Rule {
 
   @Field(() => [String], { nullable: true, description: 'Who may approve.' })
   approvers?: string[];
+
+  @Field({ description: '`enforce`, or `observe` if it is only noted in the audit log.' })
+  mode!: string;
 }
 
 const RulePage = pageType(Rule);
@@ -35,9 +40,14 @@ export class RuleResolver {
   ) {}
 
   @Authorized('config:read')
-  @Query(() => RulePage, { description: "The config's rules, by name." })
-  async rules(@Ctx('tenant') tenant: TenantContext, @Args(() => PageArgs) page: PageArgs) {
-    return pageByName<Rule>(page, (await this.configs.current(tenant)).config.rules);
+  @Query(() => RulePage, { description: "The config's rules, by name. A search looks at names, tools and conditions." })
+  async rules(@Ctx() context: ApiContext, @Args(() => SearchArgs) { search, ...page }: SearchArgs) {
+    const { config } = await this.configs.current(context.tenant!);
+    const [finds, seesPeople] = [searchFor(search), seesPeopleIn(config, context)];
+    return pageByName<Rule>(
+      page,
+      config.rules.filter(({ name, tools, when }) => finds(name, ...tools) || (seesPeople && finds(when))),
+    );
   }
 
   @Action('config:write', ConfigUpdate, 'Adds a rule, or replaces the one with this name.')

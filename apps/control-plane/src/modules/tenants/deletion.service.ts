@@ -1,14 +1,15 @@
 import { ToolgateError } from '@toolgate/contracts';
 import { Service } from '../../container.ts';
 import { Database } from '../../database/database.ts';
-import type { TenantContext } from '../../database/tenant-context.ts';
+import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
 import { Runtime } from '../../runtime.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { recordingRefusal } from '../audit/own-chain/refusals.ts';
 import { LegalHoldService } from '../audit/retention/legal-hold.service.ts';
 import { GatewayService } from '../gateways/gateway.service.ts';
 import { LockService } from '../locks/lock.service.ts';
-import { purge } from './purge.ts';
+import { SerialService } from '../serials/serial.service.ts';
+import { purge, thinOut } from './purge.ts';
 import { TenantService } from './tenant.service.ts';
 import type { DeletedTenant, DeletionArgs } from './tenant.types.ts';
 
@@ -21,6 +22,7 @@ export class DeletionService {
     private readonly runtime: Runtime,
     private readonly database: Database,
     private readonly tenants: TenantService,
+    private readonly serials: SerialService,
     private readonly locks: LockService,
     private readonly gateways: GatewayService,
     private readonly holds: LegalHoldService,
@@ -42,16 +44,32 @@ export class DeletionService {
         'Bring them online, or shut them down and add --force: one that runs serves calls until its config expires. To keep the tenant, run "toolgate unlock --all".',
       );
     }
-    const purged = () =>
-      tenant.transaction(async (tx) => {
-        // Once more, as one may have been placed while the gateways were told.
-        await this.holds.requireNone(tx, DEED);
-        await this.database.withOwnerRights(tx, () => purge(tx));
-      });
-    // A request that was under way can hold a row and want the tenant's.
-    await purged().catch((error: unknown) => (isDeadlock(error) ? purged() : Promise.reject(error)));
-    this.runtime.log.warn({ tenantId: id, actor: tenant.actor, pendingGateways }, `The tenant ${slug} was deleted`);
+    await this.serials.inTurn(tenant, async (tx) => {
+      // Once more, as one may have been placed while the gateways were told.
+      await this.holds.requireNone(tx, DEED);
+      await tx.rows('UPDATE tenants SET deleting_since = now(), suspended_at = coalesce(suspended_at, now())');
+    });
+    this.runtime.log.warn(
+      { tenantId: id, actor: tenant.actor, pendingGateways },
+      `The tenant ${slug} is being deleted`,
+    );
+    await this.finish(tenant);
     return { tenantId: id, slug, pendingGateways };
+  }
+
+  /** Removes the rows of a tenant whose deletion has begun. No transaction grows with the tenant. */
+  async finish(tenant: TenantContext): Promise<void> {
+    const attempt = <T>(work: (tx: TenantTransaction) => Promise<T>) =>
+      tenant.transaction(async (tx) => {
+        await tx.lock(`deletion:${tx.tenantId}`);
+        return this.database.withOwnerRights(tx, () => work(tx));
+      });
+    // A request that was under way can hold a row and want another.
+    const step: typeof attempt = (work) =>
+      attempt(work).catch((error: unknown) => (isDeadlock(error) ? attempt(work) : Promise.reject(error)));
+    while (await step(thinOut)) this.runtime.stopping.throwIfAborted();
+    await step(purge);
+    this.runtime.log.warn({ tenantId: tenant.tenantId, actor: tenant.actor }, 'The tenant was deleted');
   }
 
   private requireNoHold(tenant: TenantContext): Promise<void> {

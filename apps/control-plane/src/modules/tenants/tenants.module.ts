@@ -1,11 +1,13 @@
 import { isolate, sqlMigration } from '../../database/migration.ts';
 import type { Module } from '../../module.ts';
+import { UnfinishedDeletions } from './deletion.jobs.ts';
 import { Tenant } from './tenant.entity.ts';
 import { TenantResolver } from './tenant.resolver.ts';
 
 export const tenantsModule: Module = {
   entities: [Tenant],
   resolvers: [TenantResolver],
+  jobs: [UnfinishedDeletions],
   migrations: [
     sqlMigration(
       'Tenants1798700000002',
@@ -18,5 +20,6 @@ export const tenantsModule: Module = {
       ${isolate('tenants', 'id')}
       CREATE POLICY list_tenants ON tenants FOR SELECT USING (current_setting('toolgate.all_tenants', true) = 'on');`,
     ),
+    sqlMigration('TenantDeletion1798700001230', 'ALTER TABLE tenants ADD deleting_since timestamptz'),
   ],
 };

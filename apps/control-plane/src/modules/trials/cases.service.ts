@@ -10,11 +10,16 @@ import type { PolicyTestArgs } from './trial.types.ts';
 
 @Service()
 export class CaseService {
-  constructor(private readonly configs: ConfigService, private readonly reader: ConfigReaderService) {}
+  constructor(
+    private readonly configs: ConfigService,
+    private readonly reader: ConfigReaderService,
+  ) {}
 
   /** By the config alone, as the command does offline. */
   async run(tenant: TenantContext, { source, draft }: PolicyTestArgs): Promise<CaseResult[]> {
-    const { config } = await (typeof draft === 'string' ? this.reader.read(tenant, draft) : this.configs.current(tenant));
+    const { config } = await (typeof draft === 'string'
+      ? this.reader.read(tenant, draft)
+      : this.configs.current(tenant));
     const file = readCaseFile(source, config);
     if (!file.ok) {
       const { line, message, remedy } = file.problems[0]!;

@@ -3,6 +3,7 @@ import {
   type Arguments,
   budgetHolder,
   type Caller,
+  holdsOn,
   isObject,
   parseKeepingNumbers,
   prepareGuards,
@@ -73,7 +74,9 @@ export class ExplainService {
         max: budget.max,
       });
       const used = await this.budgets.used(tx, caller ? tried.config.budgets.map(shareOf) : []);
-      return { registry, locks: await this.locks.leased(tx), spent: ({ name }) => used.get(name) ?? 0 };
+      // Each tool is held against each of these.
+      const locks = caller ? (await this.locks.leased(tx)).filter((lock) => holdsOn(lock, caller)) : [];
+      return { registry, locks, spent: ({ name }) => used.get(name) ?? 0 };
     });
   }
 }

@@ -25,7 +25,8 @@ export interface Setting {
 @Service()
 export class SettingService {
   constructor(
-    private readonly configs: ConfigService, private readonly reader: ConfigReaderService,
+    private readonly configs: ConfigService,
+    private readonly reader: ConfigReaderService,
     private readonly users: UserService,
     private readonly items: ItemService,
   ) {}

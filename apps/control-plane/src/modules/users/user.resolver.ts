@@ -1,10 +1,11 @@
 import { Arg, Args, Authorized, Ctx, ID, Query, Resolver } from 'type-graphql';
 import { Action } from '../../api/action.ts';
-import { PageArgs, pageType } from '../../api/paging.ts';
+import { pageType, SearchArgs } from '../../api/paging.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
 import { ConfigEditorService } from '../config/config-editor.service.ts';
 import { ConfigUpdate, DeleteArgs, PutArgs } from '../config/config.types.ts';
 import { AccessService } from './access.service.ts';
+import { UserSearchService } from './user-search.service.ts';
 import { UserService } from './user.service.ts';
 import { DisableArgs, User, UserArgs } from './user.types.ts';
 
@@ -14,14 +15,18 @@ const UserPage = pageType(User);
 export class UserResolver {
   constructor(
     private readonly service: UserService,
+    private readonly searching: UserSearchService,
     private readonly access: AccessService,
     private readonly editor: ConfigEditorService,
   ) {}
 
   @Authorized('user:read')
-  @Query(() => UserPage, { description: "The tenant's people, oldest first." })
-  users(@Ctx('tenant') tenant: TenantContext, @Args(() => PageArgs) page: PageArgs) {
-    return this.service.list(tenant, page);
+  @Query(() => UserPage, {
+    description:
+      "The tenant's people, oldest first. A search looks at ids and roles and, unless people are pseudonymous, at names, addresses and groups.",
+  })
+  users(@Ctx('tenant') tenant: TenantContext, @Args(() => SearchArgs) { search, ...page }: SearchArgs) {
+    return search ? this.searching.find(tenant, search, page) : this.service.list(tenant, page);
   }
 
   @Authorized('user:read')

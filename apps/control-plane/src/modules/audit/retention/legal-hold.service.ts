@@ -5,6 +5,7 @@ import { byId, type Page, type PageArgs, readPage } from '../../../api/paging.ts
 import { Service } from '../../../container.ts';
 import type { TenantContext, TenantTransaction } from '../../../database/tenant-context.ts';
 import { notFound, parseInput, requirePeriod } from '../../../input.ts';
+import { requireNotDeleting } from '../../tenants/suspension.ts';
 import { OwnChainService } from '../own-chain/own-chain.service.ts';
 import { GRACE_MS, lockRetention } from './period.service.ts';
 import type { LegalHold, PlaceHoldArgs } from './retention.types.ts';
@@ -52,6 +53,7 @@ export class LegalHoldService {
     const values = [`hold_${ulid()}`, parseInput(aReason, reason, 'reason'), from, to, tenant.actor];
     return tenant.transaction(async (tx) => {
       await lockRetention(tx);
+      await requireNotDeleting(tx);
       const [hold] = await tx.rows<LegalHold>(
         `INSERT INTO legal_holds (id, reason, events_from, events_to, placed_by, placed_at)
          VALUES ($1, $2, $3, $4, $5, now()) RETURNING ${HOLD}`,

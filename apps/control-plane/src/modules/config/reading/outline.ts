@@ -7,7 +7,11 @@ export type Outline = [line: number, column: number, members: Record<string, Out
 export function outlineOf(file: ConfigFile, value: unknown = file.document, path: string[] = []): Outline {
   const { line, column } = file.locate({ path, message: '', remedy: '' });
   const members = typeof value === 'object' ? Object.entries(value ?? {}) : [];
-  return [line!, column!, Object.fromEntries(members.map(([key, each]) => [key, outlineOf(file, each, [...path, key])]))];
+  return [
+    line!,
+    column!,
+    Object.fromEntries(members.map(([key, each]) => [key, outlineOf(file, each, [...path, key])])),
+  ];
 }
 
 export function locateIn(outline: Outline, problem: ConfigProblem): ConfigProblem {

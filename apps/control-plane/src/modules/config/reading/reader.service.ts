@@ -39,7 +39,10 @@ export class ConfigReaderService {
   private async ask({ tenantId }: TenantContext, workerData: Question) {
     const [answer] = (await this.turns.take(tenantId, () =>
       // Nearly all that the parser makes lives until it ends, so collecting less often saves much copying.
-      once(new Worker(this.settings.configReader!, { workerData, resourceLimits: { maxYoungGenerationSizeMb: 96 } }), 'message'),
+      once(
+        new Worker(this.settings.configReader!, { workerData, resourceLimits: { maxYoungGenerationSizeMb: 96 } }),
+        'message',
+      ),
     )) as [Answer];
     if (!answer.ok) throw new InvalidConfigError(answer.problems);
     return answer;

@@ -23,7 +23,7 @@ const tableSections = (ids: string[] | null) =>
 
 /** The next version of the config of which `describe` has something to say. One at a time, as each can be large. */
 const versionSection =
-  (describe: (version: Version) => string | undefined): Section =>
+  (describe: (version: Version, tx: TenantContext) => Promise<string | undefined> | string): Section =>
   (tenant, after) =>
     tenant.transaction(async (tx) => {
       for (let version = (Number.parseInt(after) || 0) + 1; ; version++) {
@@ -32,7 +32,7 @@ const versionSection =
           [version],
         );
         if (!found) return [];
-        const line = describe(found);
+        const line = await describe(found, tx);
         if (line) return [{ key: String(version), line }];
       }
     });
@@ -67,10 +67,13 @@ export class ExportService {
   async ofPerson(tenant: TenantContext, args: PersonExportArgs): Promise<Page<string>> {
     const accounts = await this.identities.accountsOf(tenant, args.user);
     const ids = accounts.map(({ id }) => id);
-    const everyone = await this.identities.aliases(tenant);
-    const mentions = versionSection(({ version, document, created_at }) => {
-      const aliases = aliasesIn(document, accounts, everyone);
-      const entries = Object.entries(document.users ?? {}).filter(([name]) => aliases.names.has(name));
+    const mentions = versionSection(async ({ version, document, created_at }, tx) => {
+      const users = Object.entries(document.users ?? {});
+      const underTheirNames = users.flatMap(([name, { email }]) =>
+        accounts.some((own) => own.name === name) ? email : [],
+      );
+      const aliases = aliasesIn(document, accounts, await this.identities.aliasesAt(tx, underTheirNames));
+      const entries = users.filter(([name]) => aliases.names.has(name));
       const rest = { ...document, users: {} };
       const namedAt = diffConfigs(rest, withIds(rest, aliases)).map(({ path }) => path);
       if (entries.length + namedAt.length === 0) return undefined;
