@@ -31,6 +31,19 @@ export function printTable(title: string, rows: Record<string, Cell>[]): void {
   console.log(`\n### ${title}\n\n${table.join('\n')}`);
 }
 
+const WORST_ROWS = 8;
+
+/** The rows that are highest in one column, under each column's median. With BENCH_ALL_ROWS set, all of them. */
+export function printWorst(title: string, rows: Record<string, Cell>[], column: string): void {
+  const [label, ...figures] = Object.keys(rows[0]!);
+  const medians = figures.map((name): [string, number] => [name, median(rows.map((row) => Number(row[name])))]);
+  const worst = rows.toSorted((a, b) => Number(b[column]) - Number(a[column]));
+  printTable(title, [
+    { [label!]: `Median of all ${rows.length}`, ...Object.fromEntries(medians) },
+    ...worst.slice(0, process.env.BENCH_ALL_ROWS ? Infinity : WORST_ROWS),
+  ]);
+}
+
 /** A figure beside what the project promises of it. */
 export type Goal = {
   Measure: string;

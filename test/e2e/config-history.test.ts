@@ -43,3 +43,12 @@ test('a rollback is a new version, which lifts no lock, revives no key and remov
     /^3 +\d{4}-\S+ +admin@example\.com +back to 1: \+agents\.bob$/m,
   );
 });
+
+test('a long file, which is read in another thread, gets its mistakes and warnings at their lines', async () => {
+  const tenant = await createTenant(sharedControlPlane());
+  const head = `tenant: ${tenant.slug}\n${'# A long comment.\n'.repeat(5000)}rules:\n  - name: guard\n    then: deny\n`;
+  const apply = (rest) => tenant.api.config.apply(head + rest);
+  await expect(apply('    whn: "true"\n')).rejects.toMatchObject({ problems: [{ line: 5005 }] });
+  await expect(apply('    when: 1 +\n')).rejects.toMatchObject({ problems: [{ line: 5005, column: 11 }] });
+  expect(await apply('    when: "true"\n    tools: ["*x"]\n')).toMatchObject({ warnings: [{ line: 5006 }] });
+});

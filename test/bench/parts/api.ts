@@ -1,7 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isRequiredArgument } from 'graphql';
 import type { FilledPlane } from '../plane/filled-plane.ts';
-import { listsOf, mutations, type Operation, viewer } from '../plane/operations.ts';
-import { atMost, type Goal, median, printTable } from '../report.ts';
+import type { FilledTenant } from '../plane/filled-tenant.ts';
+import { lastMutations, mutations } from '../plane/mutations.ts';
+import { queries } from '../plane/queries.ts';
+import { type Field, fieldsOf, type Input, type Made, textOf } from '../plane/requests.ts';
+import { atMost, type Goal, median, printTable, printWorst } from '../report.ts';
 
 const QUIET_MS = 5;
 
@@ -13,7 +17,7 @@ interface Cost {
 
 /** Jobs run beside the requests and can only add to a count, so the lowest is the request's own. */
 const summaryOf = (costs: Cost[]): Cost => ({
-  ms: median(costs.slice(1).map(({ ms }) => ms)),
+  ms: median(costs.slice(costs.length > 1 ? 1 : 0).map(({ ms }) => ms)),
   statements: Math.min(...costs.map(({ statements }) => statements)),
   rows: Math.min(...costs.map(({ rows }) => rows)),
 });
@@ -23,25 +27,39 @@ async function awaitQuiet(plane: FilledPlane): Promise<void> {
   for (let seen = -1; seen !== plane.sqlSoFar().statements; await sleep(QUIET_MS)) seen = plane.sqlSoFar().statements;
 }
 
-async function measure(plane: FilledPlane, title: string, operations: Record<string, Operation>, rounds: number) {
-  const costs = new Map(Object.keys(operations).map((name) => [name, plane.tenants.map((): Cost[] => [])]));
+async function costOf(plane: FilledPlane, send: () => Promise<void>): Promise<Cost> {
+  await awaitQuiet(plane);
+  const [before, began] = [plane.sqlSoFar(), performance.now()];
+  await send();
+  const [after, ms] = [plane.sqlSoFar(), performance.now() - began];
+  return { ms, statements: after.statements - before.statements, rows: after.rows - before.rows };
+}
+
+const fieldNameOf = (label: string) => label.split(' ')[0]!;
+
+async function measure(plane: FilledPlane, kind: string, fields: Map<string, Field>, inputs: Record<string, Input>, rounds: number) {
+  const costs = new Map(Object.keys(inputs).map((label) => [label, plane.tenants.map((): Cost[] => [])]));
+  const made = plane.tenants.map((): Made => ({}));
   for (let round = 0; round <= rounds; round++) {
-    for (const [name, prepare] of Object.entries(operations)) {
+    for (const [label, input] of Object.entries(inputs)) {
+      const text = textOf(kind, fields.get(fieldNameOf(label))!);
       for (const [index, tenant] of plane.tenants.entries()) {
-        const send = await prepare(tenant, round);
-        await awaitQuiet(plane);
-        const [before, began] = [plane.sqlSoFar(), performance.now()];
-        await send();
-        const [after, ms] = [plane.sqlSoFar(), performance.now() - began];
-        const cost = { ms, statements: after.statements - before.statements, rows: after.rows - before.rows };
-        costs.get(name)![index]!.push(cost);
+        const { as = tenant.api, ...variables } = await input(tenant, round, made[index]!);
+        const cost = await costOf(plane, async () => {
+          const { answer } = await as.request<Made>(text, variables).catch((cause: unknown) => {
+            throw new Error(`${label} failed.`, { cause });
+          });
+          if (answer?.error) throw new Error(`${label}: ${answer.error.message}`);
+          made[index]![label] = answer?.ok;
+        });
+        costs.get(label)![index]!.push(cost);
       }
     }
   }
-  const rows = [...costs].map(([name, ofTenants]) => {
+  return [...costs].map(([label, ofTenants]) => {
     const [small, large] = ofTenants.map(summaryOf) as [Cost, Cost];
     return {
-      '': name,
+      '': label,
       'Small, ms': small.ms,
       'Large, ms': large.ms,
       'Large ÷ small': large.ms / small.ms,
@@ -50,17 +68,45 @@ async function measure(plane: FilledPlane, title: string, operations: Record<str
       'Rows returned, large': large.rows,
     };
   });
-  printTable(`${title}, in tenants with ${plane.tenants.map(({ size }) => size).join(' and ')} rows`, rows);
-  return rows;
 }
 
-/** Times each list and each ordinary mutation through the SDK, and counts its SQL. */
+/** The longest that the small tenant waits for an answer while the large one applies its file. */
+async function waitBesideApply(small: FilledTenant, large: FilledTenant): Promise<number> {
+  const progress = { isDone: false };
+  const applying = large.api.config.apply(large.yaml).finally(() => (progress.isDone = true));
+  let longest = 0;
+  while (!progress.isDone) {
+    const began = performance.now();
+    await small.api.viewer();
+    longest = Math.max(longest, performance.now() - began);
+    await sleep(10);
+  }
+  await applying;
+  return longest;
+}
+
+/** Times each query and mutation of the schema for which there is an input, and counts its SQL. */
 export async function api(plane: FilledPlane, rounds: number): Promise<Goal[]> {
   const [small, large] = plane.tenants;
-  const rows = [
-    ...(await measure(plane, 'Lists', { viewer, ...(await listsOf(small.api)) }, rounds)),
-    ...(await measure(plane, 'Mutations', mutations, rounds)),
-  ];
+  const { query, mutation } = await fieldsOf(small.api);
+  const plain = [...query.values()].filter(({ args }) => !args.some(isRequiredArgument));
+  const asked = { ...Object.fromEntries(plain.map(({ name }) => [name, () => ({})])), ...queries };
+
+  const read = await measure(plane, 'query', query, asked, rounds);
+  const changed = await measure(plane, 'mutation', mutation, mutations, rounds);
+  const waits = [];
+  for (let round = 0; round < rounds; round++) waits.push(await waitBesideApply(small, large));
+  changed.push(...(await measure(plane, 'mutation', mutation, lastMutations, 0)));
+
+  const sizes = `in tenants with ${small.size} and ${large.size.toLocaleString('en')} rows`;
+  printWorst(`Queries, ${sizes}`, read, 'Large, ms');
+  printWorst(`Mutations, ${sizes}`, changed, 'Large, ms');
+  printTable(`While the large tenant applies ${Math.round(large.yaml.length / 1000)} KB of YAML`, [
+    { '': "The small tenant's slowest answer", 'Median of the rounds, ms': median(waits) },
+  ]);
+  const rows = [...read, ...changed];
+  const timed = new Set(rows.map((row) => fieldNameOf(row[''])));
+  console.log(`\nLeft out: ${[...query.keys(), ...mutation.keys()].filter((name) => !timed.has(name)).join(', ')}.`);
   const worst = Math.max(...rows.map((row) => row['Large ÷ small']));
   return [atMost('api: the worst large ÷ small', worst, large.size / small.size)];
 }

@@ -1,8 +1,7 @@
 import { launchChromium } from '@toolgate/testkit';
 import type { Browser } from 'playwright-core';
 import type { FilledPlane } from '../plane/filled-plane.ts';
-import type { FilledTenant } from '../plane/filled-tenant.ts';
-import { printTable } from '../report.ts';
+import { printWorst } from '../report.ts';
 import { sum } from '../usage.ts';
 
 /** Runs in the page. Gives the time at which it has its heading, and nothing stands in for data. */
@@ -45,8 +44,7 @@ async function menuOf(browser: Browser, url: string, cookie: string): Promise<st
 export async function consolePages({ tenants }: FilledPlane): Promise<void> {
   await using browser = await launchChromium();
   const { url } = tenants[0].tenant;
-  const signIn = async ({ tenant }: FilledTenant) => (await tenant.signIn('reader@example.com', 'admin')).cookie;
-  const cookies = [await signIn(tenants[0]), await signIn(tenants[1])] as const;
+  const cookies = [tenants[0].session.cookie, tenants[1].session.cookie] as const;
   const rows = [];
   for (const path of [...(await menuOf(browser, url, cookies[0])), ...detailPages]) {
     const [small, large] = [await visit(browser, url, cookies[0], path), await visit(browser, url, cookies[1], path)];
@@ -60,5 +58,6 @@ export async function consolePages({ tenants }: FilledPlane): Promise<void> {
       'Data, large, KB': large.data,
     });
   }
-  printTable(`Console pages, in tenants with ${tenants.map(({ size }) => size).join(' and ')} rows`, rows);
+  const sizes = tenants.map(({ size }) => size.toLocaleString('en')).join(' and ');
+  printWorst(`Console pages, in tenants with ${sizes} rows`, rows, 'Large, ms');
 }

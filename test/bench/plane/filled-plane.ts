@@ -6,7 +6,6 @@ import { fillTenant, type FilledTenant } from './filled-tenant.ts';
 import { startSqlMeter } from './sql-meter.ts';
 
 export interface FilledPlane {
-  pid: number;
   sqlSoFar(): { statements: number; rows: number };
   tenants: [small: FilledTenant, large: FilledTenant];
 }
@@ -23,7 +22,7 @@ export async function withFilledPlane<T>(rows: number, measure: (plane: FilledPl
     const [small, large] = [await fillTenant(plane, database, 10), await fillTenant(plane, database, rows)];
     // Autovacuum would do it within a minute, in the middle of the measurement.
     await database.query('ANALYZE');
-    return await measure({ pid: plane.pid, sqlSoFar: meter.read, tenants: [small, large] });
+    return await measure({ sqlSoFar: meter.read, tenants: [small, large] });
   } finally {
     await database.end();
     meter.stop();

@@ -1,12 +1,18 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { Toolgate } from '@toolgate/sdk';
-import { type ControlPlane, createTenant, until } from '@toolgate/testkit';
+import { sealingKeyOf } from '@toolgate/signing';
+import { acceptInvitation, type ControlPlane, createTenant, until } from '@toolgate/testkit';
 import type pg from 'pg';
+import { stringify } from 'yaml';
 import { AuditShipper } from '../../../apps/control-plane/src/testing/audit-shipper.ts';
 import { discovered, SyncClient } from '../../../apps/control-plane/src/testing/sync-client.ts';
 import { largeLog } from '../large-log.ts';
 
 const TOOLS_PER_SERVER = 100;
 const BATCH = 2000;
+
+/** An admin who is signed in. */
+export const PERSON = 'person@example.com';
 
 const times = <T>(count: number, value: (index: number) => T): T[] =>
   Array.from({ length: count }, (_, index) => value(index));
@@ -21,6 +27,7 @@ const configOf = (size: number) => ({
   servers: numbered(Math.ceil(size / TOOLS_PER_SERVER), 'server', () => serverEntry),
   users: numbered(size, 'user', (index) => ({ email: `user${index}@example.com` })),
   agents: { portal: {}, ...numbered(size, 'agent', () => ({ scopes: ['read'] })) },
+  clients: { batch: { agent: 'portal' } },
   rules: times(size, (index) => ({
     name: `rule${index}`,
     ...ruleEntry(`server${Math.floor(index / TOOLS_PER_SERVER)}__tool${index % TOOLS_PER_SERVER}`, index),
@@ -49,9 +56,13 @@ export async function fillTenant(plane: ControlPlane, database: pg.Client, size:
   const operator = new Toolgate({ url: plane.url, key: plane.operatorKey });
   await operator.tenants.setQuotas(tenant.slug, { rules: 2 * size, gateways: 4 * size, enrollmentTokens: 4 * size });
   const config = configOf(size);
-  await tenant.apply(config);
+  const yaml = stringify({ tenant: tenant.slug, ...config }, { aliasDuplicateObjects: false });
+  await api.config.apply(yaml);
+  // At a name, for the sake of passkeys.
+  const session = await acceptInvitation((await api.users.invite(PERSON, { role: 'admin' })).url.replace('127.0.0.1', 'localhost'));
 
   const gateway = await SyncClient.enroll(await tenant.enroll('edge'));
+  gateway.status.sealingKey = sealingKeyOf(generateKeyPairSync('x25519').publicKey.export({ format: 'jwk' }).x!);
   await gateway.poll();
   const tools = times(Math.min(size, TOOLS_PER_SERVER), (index) => discovered(`tool${index}`));
   for (const server of Object.keys(config.servers)) await gateway.report(server, tools);
@@ -83,5 +94,7 @@ export async function fillTenant(plane: ControlPlane, database: pg.Client, size:
       .pages()
       .next()
   ).value as { nodes: { id: string }[] };
-  return { tenant, api, gateway, size, alertId: nodes[0]!.id };
+  /** `$1` is the tenant's id. */
+  const sql = async (text: string, ...values: string[]) => (await database.query<{ id: string }>(text, [tenant.id, ...values])).rows;
+  return { tenant, api, operator, session, sql, yaml, gateway, size, alertId: nodes[0]!.id };
 }

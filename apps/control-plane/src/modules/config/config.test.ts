@@ -171,3 +171,28 @@ test("a user's id is stable, but never passes to another person who is given the
   await apply({});
   expect(await idAs('another.dana@example.com')).not.toBe(id);
 });
+
+test('lists are searched and filtered, and the config is read in parts', async () => {
+  const { admin, apply, enroll } = await plane.createTenant();
+  await apply({
+    users: { dana: { email: 'Dana@example.com', groups: ['sales'] }, kim: { email: 'k%m@example.com' } },
+    agents: { portal: { user: 'dana' }, nightly: { scopes: ['read:sales'] } },
+  });
+  const names = async (listing) => (await listing.toArray()).map(({ name }) => name);
+  expect(await names(admin.agents.list({ search: 'DANA' }))).toEqual(['portal']);
+  expect(await names(admin.agents.list({ search: 'sales' }))).toEqual(['nightly']);
+  for (const text of ['dana@', 'SALES']) expect(await names(admin.users.search(text))).toEqual(['dana']);
+  expect(await names(admin.users.search('%'))).toEqual(['kim']);
+  expect((await admin.config.part(['agents'], { agent: 'portal' })).document).toEqual({
+    agents: { portal: { user: 'dana' } },
+  });
+
+  for (const agent of ['portal', 'nightly']) await admin.locks.lock({ agent });
+  expect(await admin.locks.list({ agents: ['portal'] }).toArray()).toMatchObject([{ agent: 'portal' }]);
+  const [locked, plain] = [await enroll(), await enroll()];
+  locked.status.localLocks = [{ agent: 'portal', reason: null, createdAt: new Date().toISOString(), until: null }];
+  await Promise.all([locked.poll({ origins: ['https://edge.example.com'] }), plain.poll()]);
+  expect(await admin.gateways.list({ onlyLocked: true }).toArray()).toMatchObject([
+    { id: locked.id, origins: ['https://edge.example.com'] },
+  ]);
+});

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { coveredFields } from '../../api/pseudonyms/fields.ts';
 import { createSchema } from '../../api/schema.ts';
 import { startTestPlane } from '../../testing/test-plane.ts';
+import { UnfinishedDeletions } from '../tenants/deletion.jobs.ts';
 import { personalTables } from './personal-data.ts';
 
 let plane;
@@ -170,6 +171,10 @@ test('in a pseudonymous tenant no query names a person, and revealing one takes 
   expect(await showing(auditor)).toEqual([]);
   expect((await auditor.users.me()).user.email).toBe('sam@example.com');
   expect((await admin.users.get(userId)).email).toBe(`${userId}@people.invalid`);
+  expect(await admin.users.search('quokka').toArray()).toEqual([]);
+  expect(await auditor.agents.list({ search: 'quokka' }).toArray()).toEqual([]);
+  expect(await auditor.rules.list({ search: 'quokka' }).toArray()).toEqual([]);
+  expect(await auditor.users.search('manager').toArray()).toMatchObject([{ id: userId }]);
   await expect(auditor.policy.explain({ agent: 'portal' })).rejects.toMatchObject({ code: 'PSEUDONYMOUS' });
   await expect(auditor.request('mutation { lock(user: "quokka") { ok { serial } } }')).rejects.toMatchObject({
     code: 'PSEUDONYMOUS',
@@ -242,4 +247,19 @@ test('a tenant is exported in pages, and deleted from every table once its gatew
   expect(await dumpOf(acme)).toEqual([]);
   expect(await dumpOf(other)).toEqual(expect.arrayContaining(untouched));
   await expect(admin.viewer()).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
+});
+
+test('the deletion of a large tenant that was cut short cannot be undone, and a job finishes it', async () => {
+  const acme = await plane.createTenant();
+  const id = [acme.tenantId];
+  await plane.sql(
+    `INSERT INTO users (tenant_id, id, email, origin)
+     SELECT $1, 'usr_' || n, n || '@example.com', 'config' FROM generate_series(1, 10200) AS n`,
+    id,
+  );
+  await plane.sql(`UPDATE tenants SET deleting_since = now() - interval '1h', suspended_at = now() WHERE id = $1`, id);
+  // The plane's own job may get there first.
+  await expect(plane.operator.tenants.resume(acme.slug)).rejects.toThrow(/being deleted|no tenant/);
+  await plane.runJob(UnfinishedDeletions);
+  expect(await dumpOf(acme)).toEqual([]);
 });
