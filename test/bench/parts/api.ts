@@ -37,7 +37,13 @@ async function costOf(plane: FilledPlane, send: () => Promise<void>): Promise<Co
 
 const fieldNameOf = (label: string) => label.split(' ')[0]!;
 
-async function measure(plane: FilledPlane, kind: string, fields: Map<string, Field>, inputs: Record<string, Input>, rounds: number) {
+async function measure(
+  plane: FilledPlane,
+  kind: string,
+  fields: Map<string, Field>,
+  inputs: Record<string, Input>,
+  rounds: number,
+) {
   const costs = new Map(Object.keys(inputs).map((label) => [label, plane.tenants.map((): Cost[] => [])]));
   const made = plane.tenants.map((): Made => ({}));
   for (let round = 0; round <= rounds; round++) {

@@ -59,7 +59,9 @@ export async function fillTenant(plane: ControlPlane, database: pg.Client, size:
   const yaml = stringify({ tenant: tenant.slug, ...config }, { aliasDuplicateObjects: false });
   await api.config.apply(yaml);
   // At a name, for the sake of passkeys.
-  const session = await acceptInvitation((await api.users.invite(PERSON, { role: 'admin' })).url.replace('127.0.0.1', 'localhost'));
+  const session = await acceptInvitation(
+    (await api.users.invite(PERSON, { role: 'admin' })).url.replace('127.0.0.1', 'localhost'),
+  );
 
   const gateway = await SyncClient.enroll(await tenant.enroll('edge'));
   gateway.status.sealingKey = sealingKeyOf(generateKeyPairSync('x25519').publicKey.export({ format: 'jwk' }).x!);
@@ -95,6 +97,7 @@ export async function fillTenant(plane: ControlPlane, database: pg.Client, size:
       .next()
   ).value as { nodes: { id: string }[] };
   /** `$1` is the tenant's id. */
-  const sql = async (text: string, ...values: string[]) => (await database.query<{ id: string }>(text, [tenant.id, ...values])).rows;
+  const sql = async (text: string, ...values: string[]) =>
+    (await database.query<{ id: string }>(text, [tenant.id, ...values])).rows;
   return { tenant, api, operator, session, sql, yaml, gateway, size, alertId: nodes[0]!.id };
 }

@@ -46,7 +46,10 @@ function inPerson(tenant: FilledTenant, proof?: string) {
 
 async function byPasskey(tenant: FilledTenant, passkey: SoftwarePasskey, field: string) {
   const [{ stepUp }, purpose] = [tenant.session.cookieOnly, actionPurpose(field)];
-  return inPerson(tenant, await stepUp.prove(purpose, 'passkey', passkey.answer(await stepUp.challengePasskey(purpose))));
+  return inPerson(
+    tenant,
+    await stepUp.prove(purpose, 'passkey', passkey.answer(await stepUp.challengePasskey(purpose))),
+  );
 }
 
 const config: Record<string, Input> = {
@@ -96,9 +99,18 @@ const people: Record<string, Input> = {
   disableUser: () => ({ user: 'user1' }),
   enableUser: () => ({ user: 'user1' }),
   revealPerson: () => ({ user: 'user1', reason: 'Benchmark' }),
-  stepUp: (tenant) => ({ ...inPerson(tenant), purpose: actionPurpose('addTotp'), method: 'password', answer: PASSWORD }),
+  stepUp: (tenant) => ({
+    ...inPerson(tenant),
+    purpose: actionPurpose('addTotp'),
+    method: 'password',
+    answer: PASSWORD,
+  }),
   addTotp: (tenant, _round, made) => inPerson(tenant, made.stepUp.proof),
-  confirmTotp: (tenant, _round, made) => ({ ...inPerson(tenant), name: 'Phone', code: new TOTP({ secret: made.addTotp.secret }).generate() }),
+  confirmTotp: (tenant, _round, made) => ({
+    ...inPerson(tenant),
+    name: 'Phone',
+    code: new TOTP({ secret: made.addTotp.secret }).generate(),
+  }),
   resetStepUp: () => ({ user: PERSON }),
   addPasskey: async (tenant) => inPerson(tenant, await tenant.session.prove(actionPurpose('addPasskey'))),
   confirmPasskey(tenant, _round, made) {
@@ -135,14 +147,19 @@ const oversight: Record<string, Input> = {
   resolveAlert: onAlert,
   markAlertExpected: onOpenAlert,
   suppressAlert: onOpenAlert,
-  liftSuppression: async ({ sql }) => (await sql('SELECT id FROM alert_suppressions WHERE tenant_id = $1 AND until > now() LIMIT 1'))[0]!,
+  liftSuppression: async ({ sql }) =>
+    (await sql('SELECT id FROM alert_suppressions WHERE tenant_id = $1 AND until > now() LIMIT 1'))[0]!,
   placeLegalHold: () => ({ reason: 'Benchmark' }),
   liftLegalHold: (_tenant, _round, made) => ({ id: made.placeLegalHold.id }),
   startAuditExport: none,
 };
 
 const operating: Record<string, Input> = {
-  createTenant: ({ operator, tenant }, round) => ({ as: operator, slug: `${tenant.slug}-${round}`, adminEmail: 'admin@example.com' }),
+  createTenant: ({ operator, tenant }, round) => ({
+    as: operator,
+    slug: `${tenant.slug}-${round}`,
+    adminEmail: 'admin@example.com',
+  }),
   deleteOwnTenant: ({ tenant: { url } }, _round, { createTenant }) => ({
     as: new Toolgate({ url, key: createTenant.adminKey }),
     confirm: createTenant.tenant.slug,
@@ -159,5 +176,10 @@ export const mutations = { ...config, ...credentials, ...people, ...gateways, ..
 /** Sent once, at the very end. */
 export const lastMutations: Record<string, Input> = {
   erasePerson: withNoHold(() => ({ user: 'invited0@example.com', reason: 'Benchmark' })),
-  deleteTenant: withNoGatewayOnline(({ operator, tenant: { slug } }) => ({ as: operator, slug, confirm: slug, force: true })),
+  deleteTenant: withNoGatewayOnline(({ operator, tenant: { slug } }) => ({
+    as: operator,
+    slug,
+    confirm: slug,
+    force: true,
+  })),
 };

@@ -28,7 +28,9 @@ export const queries: Record<string, Input> = {
   tenantQuotas: ({ operator, tenant }) => ({ as: operator, slug: tenant.slug }),
   tenants: asOperator,
   tenantUsage: asOperator,
-  testPolicy: () => ({ source: 'cases: [{ name: one, agent: agent1, tool: server0__tool1, args: { n: 0 }, expect: allow }]' }),
+  testPolicy: () => ({
+    source: 'cases: [{ name: one, agent: agent1, tool: server0__tool1, args: { n: 0 }, expect: allow }]',
+  }),
   toolChanges: () => ({ server: 'server0' }),
   'tools (unclassified)': () => ({ status: 'unclassified' }),
   tracedCalls: () => ({ id: 'ab'.repeat(16) }),

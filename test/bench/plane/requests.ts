@@ -47,7 +47,9 @@ function selectionOf(type: GraphQLOutputType, depth = 0): string {
 /** The text of a request for all that a field gives. A list is asked for its first 100 items. */
 export function textOf(kind: string, { name, args, type }: Field): string {
   const variables = args.filter((arg) => arg.name !== 'first');
-  const declared = variables.map((arg) => `$${arg.name}: ${isRequiredArgument(arg) ? arg.type : getNullableType(arg.type)}`);
+  const declared = variables.map(
+    (arg) => `$${arg.name}: ${String(isRequiredArgument(arg) ? arg.type : getNullableType(arg.type))}`,
+  );
   const passed = args.map((arg) => `${arg.name}: ${arg.name === 'first' ? 100 : `$${arg.name}`}`);
   const list = (items: string[]) => (items.length > 0 ? `(${items.join(', ')})` : '');
   return `${kind} ${list(declared)} { answer: ${name}${list(passed)} ${selectionOf(type)} }`;

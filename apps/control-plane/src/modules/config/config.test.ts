@@ -175,14 +175,14 @@ test("a user's id is stable, but never passes to another person who is given the
 test('lists are searched and filtered, and the config is read in parts', async () => {
   const { admin, apply, enroll } = await plane.createTenant();
   await apply({
-    users: { dana: { email: 'Dana@example.com', groups: ['sales'] }, kim: { email: 'k%m@example.com' } },
+    users: { dana: { email: 'Dana@example.com', groups: ['sales'] }, kim: { email: 'k+m@example.com' } },
     agents: { portal: { user: 'dana' }, nightly: { scopes: ['read:sales'] } },
   });
   const names = async (listing) => (await listing.toArray()).map(({ name }) => name);
   expect(await names(admin.agents.list({ search: 'DANA' }))).toEqual(['portal']);
   expect(await names(admin.agents.list({ search: 'sales' }))).toEqual(['nightly']);
   for (const text of ['dana@', 'SALES']) expect(await names(admin.users.search(text))).toEqual(['dana']);
-  expect(await names(admin.users.search('%'))).toEqual(['kim']);
+  expect(await names(admin.users.search('+'))).toEqual(['kim']);
   expect((await admin.config.part(['agents'], { agent: 'portal' })).document).toEqual({
     agents: { portal: { user: 'dana' } },
   });

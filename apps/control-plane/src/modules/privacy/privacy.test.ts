@@ -5,7 +5,6 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { coveredFields } from '../../api/pseudonyms/fields.ts';
 import { createSchema } from '../../api/schema.ts';
 import { startTestPlane } from '../../testing/test-plane.ts';
-import { UnfinishedDeletions } from '../tenants/deletion.jobs.ts';
 import { personalTables } from './personal-data.ts';
 
 let plane;
@@ -247,19 +246,4 @@ test('a tenant is exported in pages, and deleted from every table once its gatew
   expect(await dumpOf(acme)).toEqual([]);
   expect(await dumpOf(other)).toEqual(expect.arrayContaining(untouched));
   await expect(admin.viewer()).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
-});
-
-test('the deletion of a large tenant that was cut short cannot be undone, and a job finishes it', async () => {
-  const acme = await plane.createTenant();
-  const id = [acme.tenantId];
-  await plane.sql(
-    `INSERT INTO users (tenant_id, id, email, origin)
-     SELECT $1, 'usr_' || n, n || '@example.com', 'config' FROM generate_series(1, 10200) AS n`,
-    id,
-  );
-  await plane.sql(`UPDATE tenants SET deleting_since = now() - interval '1h', suspended_at = now() WHERE id = $1`, id);
-  // The plane's own job may get there first.
-  await expect(plane.operator.tenants.resume(acme.slug)).rejects.toThrow(/being deleted|no tenant/);
-  await plane.runJob(UnfinishedDeletions);
-  expect(await dumpOf(acme)).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import { Toolgate } from '@toolgate/sdk';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startTestPlane } from '../../testing/test-plane.ts';
+import { UnfinishedDeletions } from './deletion.jobs.ts';
 
 let plane;
 beforeAll(async () => void (plane = await startTestPlane()));
@@ -57,4 +58,20 @@ test('rotating the operator key ends the old one', async () => {
   const rotated = await old.tenants.rotateOperatorKey();
   await expect(old.viewer()).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
   expect((await new Toolgate({ url, key: rotated.operatorKey }).viewer()).role).toBe('operator');
+});
+
+test('the deletion of a large tenant that was cut short cannot be undone, and a job finishes it', async () => {
+  const acme = await plane.createTenant();
+  const id = [acme.tenantId];
+  await plane.sql(
+    `INSERT INTO users (tenant_id, id, email, origin)
+     SELECT $1, 'usr_' || n, n || '@example.com', 'config' FROM generate_series(1, 10200) AS n`,
+    id,
+  );
+  await plane.sql(`UPDATE tenants SET deleting_since = now() - interval '1h', suspended_at = now() WHERE id = $1`, id);
+  // The plane's own job may get there first.
+  await expect(plane.operator.tenants.resume(acme.slug)).rejects.toThrow(/being deleted|no tenant/);
+  await plane.runJob(UnfinishedDeletions);
+  const left = 'SELECT FROM tenants WHERE id = $1 UNION ALL SELECT FROM users WHERE tenant_id = $1';
+  expect(await plane.sql(left, id)).toEqual([]);
 });

@@ -13,7 +13,7 @@ const holding = (...columns: string[]) => `strpos(lower(concat_ws(' ', ${columns
 function conditionOf({ users, identity, privacy }: Config, search: string): [string, object] {
   const finds = searchFor(search);
   const isOpen = !privacy.pseudonymous;
-  const names = Object.entries(users).flatMap(([name, { role, groups = [] }]) =>
+  const names = Object.entries(users).flatMap(([name, { role, groups }]) =>
     finds(role) || (isOpen && finds(...groups)) ? name : [],
   );
   const groups = Object.entries(identity?.roles ?? {}).flatMap(([group, role]) => (finds(role) ? group : []));
