@@ -80,18 +80,15 @@ test('someone who is disabled is refused, also with a newer token', async () => 
   expect(await outcomeWith(await idp.accessToken('ben', audience))).toBe('HTTP 401');
 });
 
-test("an Okta token is its account's, whatever the login, unless that login is a person already", async () => {
-  const personOf = async (sub) =>
-    (await acme.auditEventOf(await at(await idp.accessToken(sub, audience)).call('crm__find'))).userId;
-  const add = (sub, claims) => (idp.accounts[sub] = { email: 'fay@example.com', groups: ['sales'], claims });
-  add('00u1');
-  add('former');
-  const [byId, byLogin] = [await personOf('00u1'), await personOf('former')];
+test("an Okta token is its account's, whatever the login, and a login that passes on is someone else", async () => {
+  const personOf = async (sub, uid) => {
+    idp.accounts[sub] = { email: 'fay@example.com', groups: ['sales'], claims: uid && { cid: 'client', uid } };
+    return (await acme.auditEventOf(await at(await idp.accessToken(sub, audience)).call('crm__find'))).userId;
+  };
+  const fay = await personOf('00u1');
 
-  add('fay@example.com', { cid: 'client', uid: '00u1' });
-  add('former', { cid: 'client', uid: '00u2' });
-
-  expect([await personOf('fay@example.com'), await personOf('former')]).toEqual([byId, byLogin]);
+  expect(await personOf('fay@example.com', '00u1')).toBe(fay);
+  expect(await personOf('fay@example.com', '00u2')).not.toBe(fay);
 });
 
 test('without the control plane, a restarted gateway serves those it knows and asks the rest to wait', async () => {

@@ -77,6 +77,17 @@ export const claimAt = (claims: Claims, name: string): unknown =>
 export const groupsIn = (claims: Claims, groupsClaim: string): string[] =>
   [claimAt(claims, groupsClaim)].flat().filter((group): group is string => typeof group === 'string' && group !== '');
 
+/**
+ * What names a person's account in every token of their provider. `sub` does not: Entra ID gives each application its
+ * own, and an Okta access token has the login there. Undefined for a token of Entra ID that lacks the `profile` claims.
+ */
+export function accountIn({ iss, sub, uti, tid, oid, cid, uid }: Claims): string | undefined {
+  // Elsewhere `oid` can be an organisation, so it counts only with Entra ID's token id or form of issuer.
+  if (uti || String(iss).endsWith(`/${String(tid)}/v2.0`))
+    return typeof tid === 'string' && typeof oid === 'string' ? `${tid}/${oid}` : undefined;
+  return cid && typeof uid === 'string' && uid.startsWith('00u') ? uid : String(sub);
+}
+
 /** Below the issuer's URL. */
 export const oauthPaths = {
   authorization: '/authorize',

@@ -42,26 +42,19 @@ const providerClaims = z.looseObject({
 });
 export type ProviderClaims = z.output<typeof providerClaims>;
 
-/** Okta's `sub` is a login here, and the account's id in an ID token. Both must lead to one person. */
-function byAccountId(claims: ProviderClaims): { claims: ProviderClaims; login?: string } {
-  const { cid, uid, sub } = claims;
-  if (!cid || typeof uid !== 'string' || !uid.startsWith('00u')) return { claims };
-  return { claims: { preferred_username: sub, ...claims, sub: uid }, login: sub };
-}
-
 /** Undefined unless one of the identity provider's keys signed it for this audience, and it has not expired. */
 export async function verifyProviderToken(
   token: string,
   { issuer, audience, keys }: { issuer: string; audience: string; keys: ProviderKey[] },
   now: number,
-): Promise<{ claims: ProviderClaims; login?: string; key: ProviderKey } | undefined> {
+): Promise<{ claims: ProviderClaims; key: ProviderKey } | undefined> {
   const kid = peekAtToken(token)?.kid;
   const bare = issuer.replace(/\/$/, '');
   const options = { issuer: [bare, `${bare}/`], audience, currentDate: new Date(now), clockTolerance: CLOCK_TOLERANCE };
   for (const key of keys.filter((each) => kid === undefined || each.kid === kid)) {
     const verified = await jwtVerify(token, key, options).catch(() => undefined);
     const claims = providerClaims.safeParse(verified?.payload).data;
-    if (claims) return claims.exp * 1000 > now ? { ...byAccountId(claims), key } : undefined;
+    if (claims) return claims.exp * 1000 > now ? { claims, key } : undefined;
   }
   return undefined;
 }

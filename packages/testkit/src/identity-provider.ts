@@ -1,9 +1,11 @@
-import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { generateKeyPairSync, hash, randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { Toolgate } from '@toolgate/sdk';
 import type { Configuration, Provider } from 'oidc-provider';
 import type { Page } from 'playwright-core';
 import { Loopback } from './loopback.ts';
+import { postAuth } from './people.ts';
 
 export interface ProviderAccount {
   email: string;
@@ -91,6 +93,23 @@ export class IdentityProvider implements AsyncDisposable {
     await page.getByRole('button', { name: 'Continue', exact: true }).click();
   }
 
+  /** Signs in to a tenant's console without a browser. Undefined if that gives no session. */
+  async signIn({ url, slug }: { url: string; slug: string }, account: string) {
+    const cookies = new Map<string, string>();
+    let response = await postAuth(url, 'provider', { tenant: slug });
+    let next = new URL(((await response.json()) as { url: string }).url);
+    for (;;) {
+      for (const [pair] of response.headers.getSetCookie().map((each) => each.split(';')))
+        cookies.set(pair!.split('=')[0]!, pair!);
+      const headers = { cookie: [...cookies.values()].join('; '), origin: url };
+      if (next.origin !== this.issuer && !next.pathname.startsWith('/auth/callback/'))
+        return next.pathname === '/' ? new Toolgate({ url, headers }) : undefined;
+      const form = next.pathname.startsWith('/interaction/') && { method: 'POST', body: `account=${account}` };
+      response = await fetch(next, { headers: { cookie: headers.cookie }, redirect: 'manual', ...form });
+      next = new URL(response.headers.get('location')!, next);
+    }
+  }
+
   /** A JWT access token, as a client would get it by asking for this resource. */
   async accessToken(accountId: string, audience: string, { scope = '', expiresIn = 3600 } = {}): Promise<string> {
     const client = (await this.provider.Client.find(this.clientId))!;
@@ -126,6 +145,30 @@ export class IdentityProvider implements AsyncDisposable {
     });
   }
 }
+
+const pairwise = (account: string, application: string) => hash('sha256', `${account} ${application}`, 'base64url');
+
+/**
+ * Overrides that make it name people as Entra ID does: each application gets a `sub` of its own, and the `oid` and `tid`
+ * among an account's claims reach an ID token only with the scope `profile`.
+ */
+export const likeEntra: Configuration = {
+  discovery: { msgraph_host: 'graph.example.com' },
+  subjectTypes: ['pairwise'],
+  pairwiseIdentifier: (_context, account, { clientId }) => pairwise(account, clientId),
+  conformIdTokenClaims: false,
+  claims: { openid: ['sub', 'uti', 'groups'], profile: ['oid', 'tid'], email: ['email', 'xms_edov'] },
+  issueRefreshToken: () => true,
+  expiresWithSession: () => false,
+  formats: {
+    customizers: {
+      jwt(_context, _token, jwt) {
+        const { sub, aud } = jwt.payload as { sub: string; aud: string };
+        Object.assign(jwt.payload, { sub: pairwise(sub, aud), email_verified: undefined });
+      },
+    },
+  },
+};
 
 /** `planeUrl` is the control plane that signs people in through it. */
 export const startIdentityProvider = (

@@ -18,6 +18,7 @@ import {
   type PollRequest,
   pollResponse,
   spanResponse,
+  subjectResponse,
   syncFailure,
   type TracedCall,
   syncPaths,
@@ -159,6 +160,13 @@ export class SyncClient {
       ...changes,
     };
     return openedApproval.parse(await post(this.url + syncPaths.openApproval, opening, await this.proof()));
+  }
+
+  /** Undefined if the control plane does not let the holder of this provider token in. */
+  async userBehind(token: string): Promise<string | undefined> {
+    await post(this.url + syncPaths.providerKeys, { format: FORMAT }, await this.proof());
+    const answer = await post(this.url + syncPaths.subject, { format: FORMAT, token }, await this.proof());
+    return subjectResponse.parse(answer).person?.id;
   }
 
   async collect(signal?: AbortSignal): Promise<Handover[]> {

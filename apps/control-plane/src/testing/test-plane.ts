@@ -12,6 +12,7 @@ import { startPrivatePostgres } from '../private-postgres/index.ts';
 import { type Class, Container } from '../container.ts';
 import { Notifications } from '../database/notifications.ts';
 import { Runtime } from '../runtime.ts';
+import { Settings } from '../settings.ts';
 import { openStore } from '../store.ts';
 import { Vault } from '../vault.ts';
 import { SyncClient } from './sync-client.ts';
@@ -69,6 +70,7 @@ export async function startTestPlane(options: Partial<ControlPlaneOptions> = {})
           vault,
           new Runtime(log, new AbortController().signal),
           new Telemetry(log),
+          new Settings({ allowPrivateHosts: options.allowPrivateHosts }),
         );
         await container.get(job).run(...task);
       } finally {

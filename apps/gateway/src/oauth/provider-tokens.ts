@@ -1,4 +1,4 @@
-import { groupsIn, narrowingOf } from '@toolgate/contracts';
+import { accountIn, groupsIn, narrowingOf } from '@toolgate/contracts';
 import { peekAtToken, verifyProviderToken } from '@toolgate/signing';
 import type { Link } from '../sync/index.ts';
 import type { Subjects } from './subjects.ts';
@@ -30,7 +30,7 @@ export class ProviderTokens {
     const verified = provider && (await verifyProviderToken(text, provider, this.link.now()));
     if (!verified) return undefined;
     const { claims, key } = verified;
-    const subject = await this.subjects.resolve(`${provider.issuer} ${claims.sub}`, text);
+    const subject = await this.subjects.resolve(provider.issuer, claims.sub, accountIn(claims), text);
     return (
       subject && {
         signer: signerOf(key, provider),

@@ -33,11 +33,14 @@ export class Subjects {
   }
 
   /** Undefined for someone who is disabled or has no role. Rejects if the control plane cannot be asked. */
-  async resolve(name: string, token: string): Promise<Subject | undefined> {
-    const known = this.#known.get(name);
-    if (known && !this.link.isUserRevoked(known.person.id, known.resolvedAt)) return known;
+  async resolve(issuer: string, sub: string, account: string | undefined, token: string): Promise<Subject | undefined> {
+    const bySub = `${issuer} ${sub}`;
+    const name = (account ?? sub) === sub ? bySub : `${bySub} ${account}`;
+    const known = this.#current(name);
+    if (known) return known;
     if (!this.#asked.has(name)) this.#asked.set(name, this.#ask(name, token));
-    return this.#asked.get(name);
+    // What 0.1.0 remembered has no account, so it serves only while the control plane cannot be asked.
+    return this.#asked.get(name)?.catch((error: unknown) => this.#current(bySub) ?? Promise.reject(error));
   }
 
   /** Writes what is unsaved. What cannot be written is only asked for again after a restart. */
@@ -50,6 +53,11 @@ export class Subjects {
     } catch (error) {
       this.log.warn({ err: error }, `Cannot write ${this.#file}`);
     }
+  }
+
+  #current(name: string): Subject | undefined {
+    const known = this.#known.get(name);
+    return known && !this.link.isUserRevoked(known.person.id, known.resolvedAt) ? known : undefined;
   }
 
   async #ask(name: string, token: string): Promise<Subject | undefined> {

@@ -8,6 +8,7 @@ import type { TenantContext, TenantTransaction } from '../../database/tenant-con
 import { fromNow, parseInput } from '../../input.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
+import { UserService } from '../users/user.service.ts';
 import { LockPartyService, type Parties } from './lock-parties.service.ts';
 import { Lock } from './lock.entity.ts';
 import type { LockArgs, LockChange, LockFilter, UnlockArgs } from './lock.types.ts';
@@ -37,9 +38,10 @@ const selectorOf = (parties: Parties, user: 'userId' | 'user'): LockSelector => 
   server: parties.server ?? undefined,
 });
 
-const leasedForms = (lock: Lock): LeasedLock[] =>
-  (lock.user ? (['userId', 'user'] as const) : (['userId'] as const)).map((user) => ({
-    ...selectorOf(lock, user),
+const leasedForms = (lock: Lock, otherIds: string[] = []): LeasedLock[] =>
+  [lock.userId, ...(lock.user ? [lock.user] : []), ...otherIds].map((user) => ({
+    ...selectorOf(lock, 'userId'),
+    user: user ?? undefined,
     until: lock.until?.getTime() ?? null,
     ...(lock.confirm && { confirm: true as const }),
   }));
@@ -78,6 +80,7 @@ export class LockService {
   constructor(
     private readonly serials: SerialService,
     private readonly parties: LockPartyService,
+    private readonly users: UserService,
     private readonly log: OwnChainService,
   ) {}
 
@@ -149,12 +152,12 @@ export class LockService {
 
   /** What a lease carries. */
   async leased(tx: TenantTransaction): Promise<LeasedLock[]> {
-    return (await allInForce(tx)).flatMap(leasedForms);
+    return this.toLeased(tx, await allInForce(tx));
   }
 
   /** Those among them that name a person. */
-  async onPeople({ db }: TenantTransaction): Promise<LeasedLock[]> {
-    return (await db.findBy(Lock, { ...inForce(), userId: Not(IsNull()) })).flatMap(leasedForms);
+  async onPeople(tx: TenantTransaction): Promise<LeasedLock[]> {
+    return this.toLeased(tx, await tx.db.findBy(Lock, { ...inForce(), userId: Not(IsNull()) }));
   }
 
   /** Sets again those of a lease's locks that a restore has lost. */
@@ -172,6 +175,15 @@ export class LockService {
       lost.push((await this.publish(tx, Object.assign(newLock(tx), parties, terms))).lock);
     }
     return lost;
+  }
+
+  /** A lock on a person holds under each of their ids. */
+  private async toLeased(tx: TenantTransaction, locks: Lock[]): Promise<LeasedLock[]> {
+    const otherIds = await this.users.otherIdsOf(
+      tx,
+      locks.flatMap(({ userId }) => userId ?? []),
+    );
+    return locks.flatMap((lock) => leasedForms(lock, otherIds.get(lock.userId ?? '')));
   }
 
   private async lift(tx: TenantTransaction, locks: Lock[]): Promise<LockChange | undefined> {

@@ -45,11 +45,7 @@ export class ProviderTokenService {
       const keys = (await this.keys.publicKeys(tx, config)).providerKeys;
       const verified = issuer && audience && (await verifyProviderToken(token, { issuer, audience, keys }, Date.now()));
       if (!verified) return { person: null, resolvedAt: Date.now() };
-      const person = await this.providerAccounts.behindToken(
-        tx,
-        identityFrom(verified.claims, issuer, groupsClaim!),
-        verified.login,
-      );
+      const person = await this.providerAccounts.behindToken(tx, identityFrom(verified.claims, issuer, groupsClaim!));
       return { person: person ?? null, resolvedAt: Date.now() };
     });
   }

@@ -6,6 +6,7 @@ import { notFound, parseInput } from '../../input.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { ConfigService } from '../config/config.service.ts';
 import { type Aliases, aliasesOf, withoutPeople } from '../config/mentions.ts';
+import { samePerson } from '../users/same-person.ts';
 import type { ReasonedArgs, RevealedPerson } from './privacy.types.ts';
 
 const reasonSchema = z.string('Say why').trim().min(3, 'Say why').max(500, 'Use at most 500 characters');
@@ -43,14 +44,17 @@ export class IdentityService {
     return aliasesOf(await tenant.transaction((tx) => tx.rows<Identity>(PEOPLE(condition), [addresses])));
   }
 
-  /** By id, name or address. Each account that the same person has or had is found: those with their verified address. */
+  /**
+   * By id, name or address. Each account that the same person has or had is found: those with their verified address,
+   * or with their account at the identity provider.
+   */
   accountsOf(tenant: TenantContext, who: string): Promise<[Identity, ...Identity[]]> {
     return tenant.transaction(async (tx) => {
       const named = await tx.rows<Identity>(PEOPLE('(id = $1 OR name = $1 OR lower(email) = lower($1))'), [who]);
       const person = named.at(-1);
       if (!person) throw notFound('user', who);
       const others = await tx.rows<Identity>(
-        PEOPLE('id <> $1 AND lower(email) = lower($2) AND email_verified AND $3'),
+        PEOPLE(`id <> $1 AND (lower(email) = lower($2) AND email_verified AND $3 OR id IN (${samePerson('$1')}))`),
         [person.id, person.email, person.emailVerified],
       );
       if (named.every(({ id }) => id === person.id || others.some((other) => other.id === id)))

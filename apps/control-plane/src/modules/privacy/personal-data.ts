@@ -19,10 +19,11 @@ export const personalTables: Record<string, PersonalTable> = {
       kind: 'person',
       key: 'id',
       columns:
-        'id, name, email, email_verified, origin, status, role, within, groups, issuer, subject, created_at, removed_at',
+        'id, name, email, email_verified, origin, status, role, within, groups, issuer, subject, account, created_at, removed_at',
     },
     erase: `name = NULL, email = id || '@people.invalid', email_verified = false, origin = 'erased', role = NULL,
-      within = NULL, groups = '{}', issuer = NULL, subject = NULL, password_hash = NULL, removed_at = now()`,
+      within = NULL, groups = '{}', issuer = NULL, subject = NULL, account = NULL, password_hash = NULL,
+      removed_at = now()`,
   },
   keys: {
     theirs: OWN,

@@ -8,6 +8,7 @@ import { SupersededService } from '../recovery/superseded.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { newUserId, sameSet } from './describe-user.ts';
 import { demoted, followIssuer, followUsers, idsOf } from './follow-config.ts';
+import { samePerson } from './same-person.ts';
 import { UserRow } from './user.entity.ts';
 import type { UserStatus } from './user.types.ts';
 
@@ -54,7 +55,7 @@ export class AccountService {
   /** The first admin, enabled again if they were not, or a new one if they were erased. For the operator. */
   async restoreFirstAdmin(tx: TenantTransaction): Promise<{ id: string }> {
     const enabled = await tx.rows<{ id: string }>(
-      `UPDATE users SET status = 'active', issuer = NULL, subject = NULL, password_hash = NULL
+      `UPDATE users SET status = 'active', issuer = NULL, subject = NULL, account = NULL, password_hash = NULL
        WHERE origin = 'first_admin' AND status <> 'active' RETURNING id`,
     );
     await this.superseded.note(tx, 'password', idsOf(enabled));
@@ -74,17 +75,23 @@ export class AccountService {
     await this.voidTokens(tx, [id]);
   }
 
-  /** Any status but `active` ends sessions and tokens. Being disabled also takes keys and grants, for good. */
+  /**
+   * Any status but `active` ends sessions and tokens. Being disabled also takes keys and grants, for good.
+   * It holds for every id of the person, except that the first admin is not paused through another.
+   */
   setStatus(tenant: TenantContext, id: string, status: UserStatus, from: UserStatus[]): Promise<void> {
     return this.serials.inTurn(tenant, async (tx) => {
-      const changed = await tx.rows(
-        'UPDATE users SET status = $2, epoch = epoch + 1 WHERE id = $1 AND status = ANY($3) RETURNING id',
-        [id, status, from],
+      const changed = idsOf(
+        await tx.rows(
+          `UPDATE users SET status = $2, epoch = epoch + 1 WHERE id IN (${samePerson('$1')}) AND status = ANY($3)
+             AND (id = $1 OR (origin, status, $2) <> ('first_admin', 'active', 'unconfirmed')) RETURNING id`,
+          [id, status, from],
+        ),
       );
       if (changed.length === 0) return;
-      await this.log.record(tx, { event: 'user.status.changed', userId: id, status });
-      if (status === 'disabled' || status === 'disabled_at_provider') await this.announceDisabled(tx, [id]);
-      await (status === 'active' ? this.serials.raise(tx) : this.voidTokens(tx, [id]));
+      for (const userId of changed) await this.log.record(tx, { event: 'user.status.changed', userId, status });
+      if (status === 'disabled' || status === 'disabled_at_provider') await this.announceDisabled(tx, changed);
+      await (status === 'active' ? this.serials.raise(tx) : this.voidTokens(tx, changed));
     });
   }
 
@@ -98,7 +105,7 @@ export class AccountService {
     const { removed, readdressed } = await this.quotas.within(tx, 'users', () => followUsers(tx, after.users));
     const gone = [...removed, ...readdressed];
     await tx.rows(
-      `UPDATE users SET password_hash = NULL, issuer = NULL, subject = NULL, groups = '{}', epoch = epoch + 1,
+      `UPDATE users SET password_hash = NULL, issuer = NULL, subject = NULL, account = NULL, groups = '{}', epoch = epoch + 1,
          status = CASE status WHEN 'unconfirmed' THEN 'active' ELSE status END
        WHERE id = ANY($1)`,
       [gone],

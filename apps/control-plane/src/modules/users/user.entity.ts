@@ -18,6 +18,8 @@ export class UserRow extends TenantRow {
   @Column('text', { array: true }) groups!: string[];
   @Column('text', { nullable: true }) issuer!: string | null;
   @Column('text', { nullable: true }) subject!: string | null;
+  /** Null until a token tells it. Rows that share it are one person, who was stored twice before that. */
+  @Column('text', { nullable: true }) account!: string | null;
   @Column('text', { nullable: true }) passwordHash!: string | null;
   /** Sessions and invitations work only in the epoch that they were made in. */
   @Column('integer') epoch!: number;

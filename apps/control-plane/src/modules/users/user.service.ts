@@ -7,6 +7,7 @@ import type { TenantContext, TenantTransaction } from '../../database/tenant-con
 import { notFound } from '../../input.ts';
 import { ConfigService } from '../config/config.service.ts';
 import { describeUser, factsOf, hasAccess, possibleAdmins, sameAddress } from './describe-user.ts';
+import { samePerson } from './same-person.ts';
 import { UserRow } from './user.entity.ts';
 import type { User } from './user.types.ts';
 
@@ -85,6 +86,17 @@ export class UserService {
       tx.rows<User>('SELECT id, email FROM users WHERE id = ANY($1)', [ids]),
     );
     return new Map(rows.map(({ id, email }) => [id, email]));
+  }
+
+  /** For each of these, the other ids of the same person. */
+  async otherIdsOf(tx: TenantTransaction, ids: string[]): Promise<Map<string, string[]>> {
+    if (ids.length === 0) return new Map();
+    const rows = await tx.rows<{ id: string; others: string[] }>(
+      `SELECT given.id, array_remove(ARRAY(${samePerson('given.id')} ORDER BY 1), given.id) AS others
+       FROM unnest($1::text[]) AS given (id)`,
+      [ids],
+    );
+    return new Map(rows.map(({ id, others }) => [id, others]));
   }
 
   /** Those who have a role and are not disabled: everyone, or those among `ids`. */

@@ -79,6 +79,8 @@ export class DisableArgs extends UserArgs {
 export interface ProviderIdentity {
   issuer: string;
   subject: string;
+  /** The same in all their tokens, as `subject` may not be. Null if this one does not tell. */
+  account: string | null;
   email: string;
   emailVerified: boolean;
   groups: string[];

@@ -35,5 +35,10 @@ export const usersModule: Module = {
       CREATE INDEX users_revoked ON users (tenant_id) WHERE revoked_before IS NOT NULL;
       ${isolate('users')}`,
     ),
+    sqlMigration(
+      'UserAccounts1798700002100',
+      `ALTER TABLE users ADD COLUMN account text;
+      CREATE INDEX users_account ON users (tenant_id, issuer, account);`,
+    ),
   ],
 };

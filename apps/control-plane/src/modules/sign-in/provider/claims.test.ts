@@ -25,3 +25,15 @@ test.each([
 ])('in %j the address is verified: %s', (claims, emailVerified) => {
   expect(read(claims)).toMatchObject({ email: 'a@example.com', emailVerified });
 });
+
+test.each([
+  [{}, 's'],
+  [{ uti: 'u', tid: 't', oid: 'o' }, 't/o'],
+  [{ iss: 'https://login.example.com/t/v2.0', tid: 't', oid: 'o' }, 't/o'],
+  [{ uti: 'u' }, null],
+  [{ iss: 'https://login.example.com/t', tid: 't', oid: 'an organisation' }, 's'],
+  [{ cid: 'client', uid: '00u1' }, '00u1'],
+  [{ uid: '1000' }, 's'],
+])('in %j the account is %s', (claims, account) => {
+  expect(read(claims).account).toBe(account);
+});

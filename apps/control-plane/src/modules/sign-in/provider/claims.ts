@@ -1,4 +1,4 @@
-import { groupsIn, ToolgateError } from '@toolgate/contracts';
+import { accountIn, groupsIn, ToolgateError } from '@toolgate/contracts';
 import type { ProviderIdentity } from '../../users/user.types.ts';
 
 export type Claims = Record<string, unknown>;
@@ -19,6 +19,7 @@ export function identityFrom(claims: Claims, issuer: string, groupsClaim: string
   return {
     issuer,
     subject,
+    account: accountIn(claims) ?? null,
     email: [claims.email, claims.preferred_username].find(isText) ?? subject,
     // Entra ID has no email_verified. Its xms_edov says that the owner of the address's domain vouches for it.
     emailVerified: isText(claims.email) && isTrue(claims.email_verified ?? claims.xms_edov),

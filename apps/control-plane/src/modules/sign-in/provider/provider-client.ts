@@ -70,6 +70,8 @@ export class ProviderClient {
       (scope) => server.scopes_supported?.includes(scope) ?? scope !== 'groups',
     );
     const scopes = new Set(['openid', ...(afresh ? [] : (this.identity.scopes ?? offered))]);
+    // Without it Entra ID leaves out what names the account across applications.
+    if (isEntra(server) && !afresh) scopes.add('profile');
     const url = oidc.buildAuthorizationUrl(this.client, {
       redirect_uri: redirectUri,
       scope: [...scopes].join(' '),

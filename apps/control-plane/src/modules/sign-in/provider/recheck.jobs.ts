@@ -24,7 +24,9 @@ const LONGEST_TICK_MS = 30_000;
 const RUN_MS = 15_000;
 const AT_ONCE = 8;
 const LINKS = 'provider_links JOIN users ON id = user_id';
-const DUE = `${LINKS} WHERE issuer = $1 AND refresh_token IS NOT NULL AND status IN ('active', 'unconfirmed')
+/** Someone who is disabled is asked about only to learn their account, which may have a second id here. */
+const DUE = `${LINKS} WHERE issuer = $1 AND refresh_token IS NOT NULL
+  AND (status IN ('active', 'unconfirmed') OR account IS NULL)
   AND checked_at <= now() - $2 * interval '1 millisecond' ORDER BY checked_at LIMIT 1`;
 
 /** Asks each tenant's provider whether its people still have their accounts, and which groups they are in. */
