@@ -21,6 +21,7 @@ const everything = {
   ingress: { enabled: true, controllerNamespace: 'ingress', tlsSecretName: 'tls' },
   networkPolicy: { from: [], egress: [{ ports: [{ port: 4318 }] }] },
 };
+const route = { enabled: true, parentRefs: [{ name: 'public', sectionName: 'https' }] };
 const autoscaling = { enabled: true };
 const sidecars = {
   crm: { image: 'crm:1', port: 8080, existingSecret: 'crm', dns: true, egress: [{ ports: [{ port: 443 }] }] },
@@ -97,6 +98,26 @@ test('lists and numbers become variables, and a sidecar without rules reaches no
 });
 
 test.each([
+  ['gateway', 4401, { type: 'Headers', headers: [{ name: 'Authorization' }] }],
+  ['control-plane', 4400, undefined],
+])('a route reaches the %s chart through its network policy, without a time limit', async (chart, port, hash) => {
+  const values = { ...least, route, tls: everything.tls };
+  await helm(['lint', '--strict'], chart, values);
+  const manifests = await render(chart, values);
+  const first = (kind) => manifests.find((each) => each.kind === kind);
+  const { name } = first('Service').metadata;
+
+  expect(first('HTTPRoute').spec.rules).toEqual([{ backendRefs: [{ name, port }], timeouts: { request: '0s' } }]);
+  expect(first('BackendTLSPolicy').spec.validation.hostname).toBe('toolgate.example.com');
+  expect(first('BackendTrafficPolicy').spec.loadBalancer?.consistentHash).toEqual(hash);
+  expect(first('NetworkPolicy').spec.ingress[0].from).toContainEqual({
+    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'envoy-gateway-system' } },
+  });
+});
+
+test.each([
+  ['gateway', { route: { enabled: true } }, 'parentRefs'],
+  ['gateway', { route: { ...route, proxyNamespace: '' } }, 'proxyNamespace'],
   ['gateway', { replicas: 3 }, 'replicas: 3'],
   ['gateway', { autoscaling, declaredReplicas: 2 }, 'replicas: 4'],
   ['gateway', { existingSecret: '' }, 'existingSecret'],

@@ -67,7 +67,17 @@ metrics:
 service:
   type: ClusterIP
 
-# For the host of publicUrl. The chart's own annotations are those of ingress-nginx.
+# An HTTPRoute of the Gateway API, for the host of publicUrl.
+route:
+  enabled: false
+  # Your Gateway's HTTPS listener, such as [{ name: public, namespace: edge, sectionName: https }].
+  parentRefs: []
+  # Where that Gateway's pods run.
+  proxyNamespace: envoy-gateway-system
+  # Adds a BackendTrafficPolicy, for Envoy Gateway 1.6 or later. With another implementation, see docs/install.md.
+  envoyGateway: true
+
+# Or an Ingress. The chart's own annotations are those of ingress-nginx, which is retired.
 ingress:
   enabled: false
   className: nginx
@@ -77,7 +87,7 @@ ingress:
 
 networkPolicy:
   enabled: true
-  # Who may connect, besides the ingress controller. Add Prometheus here.
+  # Who may connect, besides the Gateway's pods or the ingress controller. Add Prometheus here.
   from:
     - podSelector: {}
   # TCP ports that it may dial at any address but those of cloud metadata services.

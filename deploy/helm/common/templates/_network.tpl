@@ -63,8 +63,9 @@ spec:
     matchLabels: {{- include "toolgate.selector" . | nindent 6 }}
   policyTypes: [Ingress, Egress]
   {{- $from := $values.networkPolicy.from | default list }}
-  {{- if $values.ingress.enabled }}
-  {{- $from = append $from (dict "namespaceSelector" (dict "matchLabels" (dict "kubernetes.io/metadata.name" $values.ingress.controllerNamespace))) }}
+  {{- $route := $values.route | default dict }}
+  {{- range compact (list (and $values.ingress.enabled $values.ingress.controllerNamespace) (and $route.enabled $route.proxyNamespace)) }}
+  {{- $from = append $from (dict "namespaceSelector" (dict "matchLabels" (dict "kubernetes.io/metadata.name" .))) }}
   {{- end }}
   {{- /* A rule with an empty list would allow everything. */}}
   {{- with $from }}

@@ -1,8 +1,9 @@
-{{- /* A caller's upstream sessions live on one replica. The ingress routes by credential, and the Service by address. */}}
+{{- /* A caller's upstream sessions live on one replica. A route or an ingress picks it by credential, the Service by address. */}}
 {{ include "toolgate.service" (list . "gateway") }}
   sessionAffinity: ClientIP
 ---
 {{ include "toolgate.ingress" (list . "gateway" (dict "upstream-hash-by" "$http_authorization" "proxy-body-size" "8m")) }}
+{{ include "toolgate.route" (list . "gateway" "Authorization") }}
 {{- if .Values.networkPolicy.enabled }}
 ---
 {{ include "toolgate.networkPolicy" (list . "gateway") }}
