@@ -22,6 +22,15 @@ test('a percent-encoded credential is masked in plain text', () => {
   expect(new Mask(['a/b+c=d81']).text(`GET /?key=${encodeURIComponent('a/b+c=d81')}`)).toBe('GET /?key=[redacted]');
 });
 
+test.each([
+  ['a URL', encodeURIComponent],
+  ['a form', (value) => new URLSearchParams({ value }).toString().slice('value='.length)],
+  ['base64url', (value) => Buffer.from(value).toString('base64url')],
+])('a password with a space and other alphabets is masked as %s has it', (_, encode) => {
+  const password = 'größer als ???😀';
+  expect(new Mask([password]).text(encode(password))).toBe('[redacted]');
+});
+
 test('a short password is masked in values but garbles no name or key', () => {
   expect(mask.json('{"name":"postgres_query","postgres":"my postgres"}')).toBe(
     '{"name":"postgres_query","postgres":"my [redacted]"}',

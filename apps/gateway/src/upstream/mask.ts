@@ -6,18 +6,27 @@ const MIN_LENGTH = 6;
 /** A password such as "postgres" must not garble a key or a tool's name; a token this long there is no chance. */
 const MIN_LENGTH_IN_NAMES = 12;
 
-/** Matches a character as it is, escaped for JSON any number of times, or percent-encoded. */
-function spellingsOf(character: string): string {
+const hex = (code: number, width: number) =>
+  code
+    .toString(16)
+    .padStart(width, '0')
+    .replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+
+/** Matches a UTF-16 unit as it is, escaped for JSON any number of times, or percent-encoded. */
+function unitSpellingsOf(character: string): string {
   if (/[a-z\d]/i.test(character)) return character;
-  const hex = (code: number, width: number) =>
-    code
-      .toString(16)
-      .padStart(width, '0')
-      .replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
   const code = character.charCodeAt(0);
   const escaped = JSON.stringify(character).slice(1, -1).replace('\\', '').charCodeAt(0);
   const literal = (each: number) => `\\u${each.toString(16).padStart(4, '0')}`;
   return `(?:${literal(code)}|\\\\{1,7}(?:${literal(escaped)}|u${hex(code, 4)})|%${hex(code, 2)})`;
+}
+
+/** Also as a form writes a space, and as a URL writes a character of several bytes. */
+function spellingsOf(character: string): string {
+  const units = character.split('').map(unitSpellingsOf).join('');
+  if (character === ' ') return `(?:${units}|\\+)`;
+  const bytes = Array.from(Buffer.from(character), (byte) => `%${hex(byte, 2)}`);
+  return bytes.length > 1 ? `(?:${units}|${bytes.join('')})` : units;
 }
 
 function patternOf(values: string[], minLength: number): RegExp | undefined {
@@ -26,10 +35,13 @@ function patternOf(values: string[], minLength: number): RegExp | undefined {
   const pieces = long.flatMap((value) =>
     value.includes('\n') ? value.split(/\r?\n/).filter((line) => line.length >= 20) : value,
   );
-  const encoded = pieces.map((value) => Buffer.from(value).toString('base64').replace(/=+$/, ''));
+  const encoded = pieces.flatMap((value) => [
+    Buffer.from(value).toString('base64').replace(/=+$/, ''),
+    Buffer.from(value).toString('base64url'),
+  ]);
   const all = [...new Set([...pieces, ...encoded])].sort((a, b) => b.length - a.length);
   return all.length > 0
-    ? new RegExp(all.map((value) => value.split('').map(spellingsOf).join('')).join('|'), 'g')
+    ? new RegExp(all.map((value) => Array.from(value, spellingsOf).join('')).join('|'), 'g')
     : undefined;
 }
 
