@@ -11,6 +11,7 @@ import { fleet } from './parts/fleet.ts';
 import { latency } from './parts/latency.ts';
 import { matrix } from './parts/matrix.ts';
 import { watchMemory } from './parts/memory.ts';
+import { neighbours } from './parts/neighbours.ts';
 import { scale } from './parts/scale.ts';
 import { screening } from './parts/screening.ts';
 import { search } from './parts/search.ts';
@@ -32,6 +33,7 @@ const parts = [
   'api',
   'console',
   'waiting',
+  'neighbours',
   'scale',
   'search',
   'screening',
@@ -107,6 +109,7 @@ if (options.part.includes('api') || options.part.includes('console')) {
   });
 }
 if (options.part.includes('waiting')) goals.push(...(await waiting(generator, options)));
+if (options.part.includes('neighbours')) goals.push(...(await neighbours(generator, options)));
 if (options.part.includes('scale')) goals.push(...(await scale(generator, options)));
 if (options.part.includes('search')) goals.push(...(await search()));
 if (options.part.includes('screening')) screening();

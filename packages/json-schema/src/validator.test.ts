@@ -83,3 +83,10 @@ test.each([
 ])('a schema that cannot be enforced is refused: %j %j', (properties, rest) => {
   expect(() => check(properties, {}, rest)).toThrow();
 });
+
+test('a schema whose checks keep running out of time rests, and others do not', () => {
+  const slow = compileValidator('{"pattern":"^(?=a)(a+)+$"}');
+  const answers = Array.from({ length: 5 }, () => slow(json(`"${'a'.repeat(100)}!"`)));
+  expect(answers).toContainEqual(expect.stringMatching(/too slow; try again/));
+  expect(check({ a: { pattern: '^(?=a)a+$' } }, { a: 'aa' })).toBeUndefined();
+});

@@ -10,7 +10,7 @@ export interface Share {
   limit: number;
 }
 
-interface Flow {
+export interface Flow {
   pause(): unknown;
   resume(): unknown;
 }
@@ -20,6 +20,8 @@ interface Flow {
  * by bit could run out with every message half read.
  */
 export class Valve {
+  /** Whether it holds the stream back. */
+  waiting = false;
   #release: (() => void) | undefined;
 
   /** `length` is the message's Content-Length, where it has one. */
@@ -35,13 +37,17 @@ export class Valve {
     if (this.#release) return;
     const { budget, owner, limit } = this.share;
     const room = Math.min(Number(this.length) || limit, limit);
-    const waits = !budget.fits(owner, room);
-    if (waits) this.flow.pause();
-    this.#release = budget.claim(owner, room, () => waits && setImmediate(() => this.flow.resume()));
+    this.waiting = !budget.fits(owner, room);
+    if (this.waiting) this.flow.pause();
+    this.#release = budget.claim(owner, room, () => {
+      if (this.waiting) setImmediate(() => this.flow.resume());
+      this.waiting = false;
+    });
   }
 
   release(): void {
     this.#release?.();
     this.#release = undefined;
+    this.waiting = false;
   }
 }

@@ -5,6 +5,7 @@ import type { RefusedConnection } from '../sandbox/terms.ts';
 import type { Channel, OpenChannel } from './channel/channel.ts';
 import { HttpClient, type HttpSender } from './channel/http-client.ts';
 import { HttpSseChannel } from './channel/http-sse.ts';
+import { Pace } from './channel/pace.ts';
 import { StdioChannel } from './channel/stdio.ts';
 import { StreamableHttpChannel } from './channel/streamable-http.ts';
 import type { CredentialSource } from './credentials/credential-source.ts';
@@ -21,6 +22,7 @@ export class Transport {
   readonly logMask: Mask;
   readonly #mask: Mask;
   readonly #http: HttpClient | undefined;
+  readonly #pace = new Pace();
   readonly #connections = new Set<Connection>();
   #closed = false;
   #logged = { second: 0, lines: 0 };
@@ -33,7 +35,7 @@ export class Transport {
   ) {
     this.#mask = new Mask(destination.credentials);
     this.logMask = new Mask([...destination.credentials, ...destination.settings]);
-    this.#http = destination.kind === 'http' ? new HttpClient(destination, limits.results) : undefined;
+    this.#http = destination.kind === 'http' ? new HttpClient(destination, limits.results, this.#pace) : undefined;
   }
 
   connect({ shared, credential }: { shared: boolean; credential?: CredentialSource }, httpSse = false): Connection {
@@ -41,7 +43,7 @@ export class Transport {
     const http = credential ? new SignedInClient(this.#http!, credential) : this.#http;
     const mask = credential ? { json: (text: string) => this.#mask.json(credential.mask.json(text)) } : this.#mask;
     const open: OpenChannel = (events) => this.#channel(events, http, httpSse);
-    const connection = new Connection(open, { mask, jsonDepth: this.limits.jsonDepth, shared });
+    const connection = new Connection(open, { mask, jsonDepth: this.limits.jsonDepth, shared, pace: this.#pace });
     this.#connections.add(connection);
     void connection.ended.then(() => this.#connections.delete(connection));
     return connection;
@@ -61,6 +63,7 @@ export class Transport {
         destination,
         {
           results,
+          pace: this.#pace,
           log: (stream, line) => this.#logOutput(stream, line),
           refused: ({ host, port, cause }) => this.refused(`${this.#mask.text(host)}:${port}`, cause),
         },

@@ -3,6 +3,7 @@ import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { type Share, SMALL_BYTES, Valve } from '../../memory/valve.ts';
 import type { HttpDestination } from '../../operator/destination.ts';
 import { Failure, unavailable } from '../failure.ts';
+import type { Pace } from './pace.ts';
 import type { HangUp } from './channel.ts';
 
 const MAX_REDIRECTS = 3;
@@ -59,6 +60,7 @@ export class HttpClient {
   constructor(
     private readonly destination: HttpDestination,
     private readonly results: Share,
+    private readonly pace: Pace,
   ) {
     this.url = new URL(destination.url);
     // Calls have their own deadline, and streams may stay quiet for hours.
@@ -119,9 +121,12 @@ export class HttpClient {
             }),
           onResponseData: (flow, chunk) =>
             guarded(() => {
+              this.pace.begin();
               const held = reader?.data(chunk) ?? 0;
               if (held > SMALL_BYTES) valve ??= new Valve(this.results, flow, length);
-              if (!hungUp) valve?.holding(held);
+              if (hungUp) return;
+              valve?.holding(held);
+              this.pace.end(chunk.length, flow, valve);
             }),
           onResponseEnd() {
             release();

@@ -8,6 +8,7 @@ import type { RefusedConnection } from '../../sandbox/terms.ts';
 import { tooLarge, unavailable } from '../failure.ts';
 import type { Channel, ChannelEvents, Delivery } from './channel.ts';
 import { Lines } from './lines.ts';
+import type { Pace } from './pace.ts';
 import { ProcessTree } from './process-tree.ts';
 
 const MAX_UNREAD_BYTES = 128 * 1024 * 1024;
@@ -21,6 +22,7 @@ const EXIT_AFTER_OUTPUT_MS = 1000;
 
 export interface StdioOptions {
   results: Share;
+  pace: Pace;
   /** Gets every line that is not JSON-RPC. */
   log(stream: 'stdout' | 'stderr', line: string): void;
   refused(connection: RefusedConnection): void;
@@ -57,6 +59,7 @@ export class StdioChannel implements Channel {
     });
     if (child.pid === undefined) return;
 
+    const { pace } = options;
     const resultBytes = options.results.limit;
     const valve = new Valve(options.results, child.stdout);
     const output = new Lines(resultBytes, {
@@ -64,8 +67,10 @@ export class StdioChannel implements Channel {
       dropped: (head, tail) => events.lost(idAtEnds(head, tail), tooLarge(resultBytes)),
     });
     child.stdout.on('data', (chunk: Buffer) => {
+      pace.begin();
       output.push(chunk);
       valve.holding(output.bytes);
+      pace.end(chunk.length, child.stdout, valve);
       if (output.bytes > 4 * resultBytes + MAX_UNREAD_BYTES) events.closed(tooLarge(resultBytes));
     });
     child.stdout.on('close', () => valve.release());
@@ -73,7 +78,11 @@ export class StdioChannel implements Channel {
       setTimeout(() => events.closed(unavailable('closed its output')), EXIT_AFTER_OUTPUT_MS).unref();
     });
     const errors = new Lines(MAX_LOG_LINE_BYTES, { line: (text) => options.log('stderr', text) });
-    child.stderr.on('data', (chunk: Buffer) => errors.push(chunk));
+    child.stderr.on('data', (chunk: Buffer) => {
+      pace.begin();
+      errors.push(chunk);
+      pace.end(chunk.length, child.stderr);
+    });
     // A broken pipe means that the process is exiting, and the exit says more.
     child.stdin.on('error', () => undefined);
     if (destination.greeting) child.stdin.write(`${destination.greeting}\n`);

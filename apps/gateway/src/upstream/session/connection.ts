@@ -15,6 +15,7 @@ import {
 import { errorCodes } from '../../mcp/protocol.ts';
 import { metaKeys } from '../../mcp/protocol.ts';
 import type { Channel, Delivery, OpenChannel } from '../channel/channel.ts';
+import type { Pace } from '../channel/pace.ts';
 import type { Observer } from '../exchange.ts';
 import { Failure, unavailable } from '../failure.ts';
 import type { Mask } from '../mask.ts';
@@ -25,6 +26,7 @@ const LINGER_MS = 1000;
 const DELIVERY_MS = 10_000;
 /** A server's requests beyond this many unanswered ones are dropped, since each can hold a connection. */
 const MAX_OPEN_REQUESTS = 128;
+const SHORTEST_MESSAGE = '{"jsonrpc":"2.0","id":1}'.length;
 
 export interface ConnectionHandlers {
   /** A notification that belongs to no request. */
@@ -50,6 +52,7 @@ interface Pending extends Delivery {
 export interface ConnectionOptions {
   mask: Pick<Mask, 'json'>;
   jsonDepth: number;
+  pace: Pace;
   /** Several callers use it, so a message that names no request belongs to none of them. */
   shared: boolean;
 }
@@ -141,7 +144,8 @@ export class Connection {
 
   #receive(text: string, via: Pending | undefined): boolean {
     const trimmed = text.trim();
-    if (trimmed[0] !== '{' && trimmed[0] !== '[') return false;
+    // Failing to parse is slow, and a chunk can hold thousands of short lines.
+    if (trimmed.length < SHORTEST_MESSAGE || (trimmed[0] !== '{' && trimmed[0] !== '[')) return false;
     let json: Json;
     try {
       json = Json.parse(this.options.mask.json(trimmed), this.options.jsonDepth);
@@ -170,6 +174,7 @@ export class Connection {
     const { id, method } = json.value;
     if (typeof method !== 'string') {
       const pending = id === null ? via : this.#pending.get(Number(id));
+      if (pending) this.options.pace.answered(json.text.length);
       pending?.settle(
         replyOf(json) ?? new Failure('INVALID_OUTPUT', 'sent a response with neither a result nor an error'),
       );
