@@ -16,6 +16,7 @@ export default defineConfig({
   },
   oxc: { target: 'node20.19' },
   test: {
+    globalSetup: 'packages/testkit/src/database-template.ts',
     projects: [
       { extends: true, test: { name: 'unit', include: ['{apps,packages}/*/src/**/*.test.ts'], exclude: mocking } },
       { extends: true, test: { name: 'mocking', include: mocking, isolate: true } },

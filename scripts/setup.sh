@@ -102,6 +102,12 @@ need_bubblewrap() {
     fail 'The tests need bubblewrap. Install it and run this again.'
 }
 
+need_faketime() {
+  PATH="$PATH:$root/.tools/faketime/bin"
+  have faketime || from_debian faketime || from_conda_forge faketime libfaketime ||
+    fail 'The long tests need faketime on PATH. Install it and run this again.'
+}
+
 need_nginx() {
   PATH="$PATH:/usr/sbin:$root/.tools/nginx/bin"
   have nginx || from_conda_forge nginx nginx || fail 'The benchmark needs nginx on PATH. Install it and run this again.'

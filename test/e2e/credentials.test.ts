@@ -1,4 +1,20 @@
-import { deploy, outcomeOf, Owner, pairings, rpcError, startFleet, startUpstream } from '@toolgate/testkit';
+import {
+  deploy,
+  Dice,
+  eras,
+  inLanes,
+  outcomeOf,
+  Owner,
+  pairings,
+  rpcError,
+  soakSize,
+  startFleet,
+  startUpstream,
+  TempDir,
+  tireless,
+  transports,
+} from '@toolgate/testkit';
+import { renameSync } from 'node:fs';
 import { startReceiver } from '@toolgate/testkit/receivers';
 import { suiteOwner } from '@toolgate/testkit/vitest';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -153,3 +169,95 @@ test('plain settings of servers that fail to connect stay out of logs, status an
     'MARKER',
   );
 });
+
+test.runIf(soakSize(0, 1))(
+  'random secrets stay hidden in any spelling and place, also while they are replaced',
+  async () => {
+    const dice = new Dice('secrets');
+    await using owner = new Owner();
+    const { plane, dump } = await startSearchablePlane(owner);
+    const folder = owner.own(new TempDir());
+    const planted = [];
+    function replaceSecret(transport) {
+      // A header takes only ASCII.
+      const alphabet = Array.from(`aZ7"'\\/+=&%$.*?()[]<>~ -_${transport.endsWith('stdio') ? 'é€😀\t' : ''}`);
+      planted.push(`MARKER${Array.from({ length: dice.between(6, 40) }, () => dice.pick(alphabet)).join('')}z`);
+      renameSync(folder.write('.next', planted.at(-1)), folder.join(nameOf(transport)));
+    }
+    const nameOf = (transport) => transport.toUpperCase().replace('-', '_');
+    const spellings = [
+      String,
+      JSON.stringify,
+      (secret) => JSON.stringify(JSON.stringify(secret)),
+      encodeURIComponent,
+      encodeURI,
+      (secret) => new URLSearchParams({ secret }).toString(),
+      (secret) => Buffer.from(secret).toString('base64'),
+      (secret) => Buffer.from(secret).toString('base64url'),
+    ];
+    const places = [
+      (text) => text,
+      (text) => ({ content: [], structuredContent: { list: [{ [text]: text }] } }),
+      (text) => ({
+        content: [{ type: 'resource', resource: { uri: 'note:1', text } }],
+        isError: true,
+        _meta: { text },
+      }),
+      (text) => Promise.reject(rpcError(-32603, text)),
+      (text, call) => call.progress(1, 2, text) ?? 'done',
+      (text, call) => call.notify('notifications/message', { level: 'error', data: text }) ?? 'done',
+      (text, call) => {
+        call.write(text);
+        return 'done';
+      },
+    ];
+    async function run(_, call) {
+      const secret = call.session.process?.env.KEY ?? call.headers['x-key'];
+      // Near the lengths at which text is cut short or arrives in pieces.
+      const padding = '.'.repeat(
+        Math.max(0, dice.pick([0, 0, 200, 500, 2000, 16_384, 20_000, 65_536]) - dice.between(0, 120)),
+      );
+      await dice.pause(20);
+      return dice.pick(places)(padding + dice.pick(spellings)(secret), call);
+    }
+    const fleet = await startFleet(owner, { tools: { tell: { run } } });
+    const servers = {};
+    for (const transport of transports) {
+      replaceSecret(transport);
+      const secret = { secret: nameOf(transport) };
+      servers[transport] = fleet[transport].config(
+        transport.endsWith('stdio') ? { env: { KEY: secret } } : { headers: { 'x-key': secret } },
+      );
+    }
+    const options = { plane, flags: ['--secrets-dir', folder.path], env: { TOOLGATE_LOG_LEVEL: 'debug' } };
+    const acme = owner.own(await deploy({ servers, agents: { ada: tireless }, tracing: { sample: 1 } }, options));
+    const clients = await Promise.all(eras.map((era) => acme.connect('ada', { era })));
+    const { key } = clients[0].options;
+    // "TUFSS0VS" is "MARKER" in base64.
+    const leaksIn = (text) => [...new Set(text.match(new RegExp(`(MARKER|TUFSS0VS|${key}).{0,80}`, 'g')))].slice(0, 5);
+    const CALLS = 12_000;
+
+    await inLanes(CALLS, 12, async (serial) => {
+      if (dice.oneIn(100)) replaceSecret(dice.pick(transports));
+      const { raw } = await dice
+        .pick(clients)
+        .call(`${dice.pick(transports)}__tell`, {}, { meta: { progressToken: serial } });
+      expect(leaksIn(raw)).toEqual([]);
+    });
+
+    await acme.audited(CALLS);
+    await acme.gateway.stop();
+    const arrivals = Object.values(fleet).flatMap(({ calls }) => calls);
+    const given = new Set(arrivals.map(({ session, headers }) => session.process?.env.KEY ?? headers['x-key']));
+    expect(planted.filter((secret) => given.has(secret)).length).toBeGreaterThan(2 * transports.length);
+    expect(
+      arrivals.filter(({ raw, headers, session }) => JSON.stringify([raw, headers, session.process]).includes(key)),
+    ).toEqual([]);
+    expect([acme.gateway.logs, plane.logs, filesIn(acme.gateway.dataDir), await dump()].map(leaksIn)).toEqual([
+      [],
+      [],
+      [],
+      [],
+    ]);
+  },
+);

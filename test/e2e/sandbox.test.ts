@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import {
   Child,
   commandLine,
@@ -18,14 +18,19 @@ import {
   createCertificates,
   createTenant,
   deploy,
+  Dice,
+  inLanes,
   isRunning,
   Loopback,
   open,
   outcomeOf,
+  Owner,
   referenceServer,
   repositoryRoot,
   sharedControlPlane,
+  soakSize,
   TempDir,
+  tireless,
   toolgateBin,
   until,
 } from '@toolgate/testkit';
@@ -305,3 +310,66 @@ describe.skipIf(process.platform !== 'linux')('an unverified command', () => {
     expect(await ask('start', { count: 60 })).toSatisfy((started) => started > 10 && started < 40);
   });
 });
+
+test.runIf(soakSize(0, 1))(
+  'sandboxes side by side keep to random allowlists and grants that keep changing',
+  async () => {
+    const dice = new Dice('sandboxes');
+    await using owner = new Owner();
+    const dir = owner.own(new TempDir());
+    const command = ['node', dir.write('lone/server.cjs', source)];
+    const sites = await Promise.all(Array.from({ length: 8 }, () => startSite()));
+    for (const { listener } of sites) owner.own(listener);
+    const folders = ['a', 'ab', 'b', 'c'].map((name) => dirname(dir.write(`shared/${name}/note`, 'granted')));
+    for (const from of folders) for (const to of folders) symlinkSync(to, join(from, `to-${basename(to)}`));
+    const terms = {};
+    function drawServers() {
+      const some = (all) => all.filter(() => dice.oneIn(3));
+      return Object.fromEntries(
+        ['one', 'two', 'three'].map((alias) => {
+          const { hosts, read } = (terms[alias] = { hosts: some(sites), read: some(folders) });
+          return [alias, { command, tools, egress: hosts.map(({ host }) => host), sandbox: { read } }];
+        }),
+      );
+    }
+    const options = {
+      flags: ['--allow-read', dir.join('shared')],
+      secrets: { OTHER: 'MARKER' },
+      env: { SHELLS: 'MARKER' },
+    };
+    const acme = owner.own(await deploy({ servers: drawServers(), agents: { ada: tireless, bob: tireless } }, options));
+    const clients = [await acme.connect('ada'), await acme.connect('bob')];
+
+    async function connect(ask, { hosts }) {
+      const { port } = dice.pick(sites);
+      const isAllowed = hosts.some((site) => site.port === port);
+      const host = isAllowed ? '127.0.0.1' : dice.pick(['127.0.0.1', 'localhost', 'LOCALHOST']);
+      const tool = dice.oneIn(40) ? 'bare' : dice.pick(['fetch', 'get', 'proxied', 'tunnel', 'tcp']);
+      const args = { host, port, url: `http://${host}:${port}/`, target: `${host}:${port}` };
+      expect(String(await ask(tool, args)), `${tool} ${args.url}`).toMatch(
+        isAllowed ? /hello$|^200$/ : /^(ECONNREFUSED|403)\s*$/,
+      );
+    }
+    async function readNote(ask, { read }) {
+      const folder = dice.pick(folders);
+      const detours = read.flatMap((via) => [`${via}/../${basename(folder)}`, `${via}/to-${basename(folder)}`]);
+      const path = `${dice.pick([folder, ...detours])}/note`;
+      expect(await ask('read', { path }), `${path} of ${read}`).toBe(read.includes(folder) ? 'granted' : 'ENOENT');
+    }
+    async function lookAround(ask) {
+      expect(await ask('read', { path: join(acme.gateway.dataDir, 'group-key.json') })).toBe('ENOENT');
+      expect(JSON.stringify(await ask('about'))).not.toMatch(/MARKER|TOOLGATE_/);
+    }
+
+    for (let round = 0; round < 15; round++) {
+      const unlisted = sites.filter((site) => !Object.values(terms).some(({ hosts }) => hosts.includes(site)));
+      const before = unlisted.map((site) => site.connections);
+      await inLanes(200, 12, () => {
+        const [alias, allowed] = dice.entry(terms);
+        return dice.pick([connect, connect, connect, readNote, lookAround])(asking(dice.pick(clients), alias), allowed);
+      });
+      expect(unlisted.map((site) => site.connections)).toEqual(before);
+      await acme.apply({ servers: drawServers() });
+    }
+  },
+);

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startPrivatePostgres } from '@toolgate/control-plane/private-postgres';
-import { type Owner, startControlPlane, TempDir } from '@toolgate/testkit';
+import { type Owner, prepareDatabase, startControlPlane, TempDir } from '@toolgate/testkit';
 import pg from 'pg';
 import { pino } from 'pino';
 
@@ -25,8 +25,9 @@ async function dumpOf(url: string): Promise<string> {
 
 /** A control plane whose whole database a test can search. `options` start it again, or start a replica. */
 export async function startSearchablePlane(owner: Owner, flags: string[] = []) {
-  const dir = owner.own(new TempDir()).join('postgres');
-  const postgres = await startPrivatePostgres({ dir, log: pino({ level: 'silent' }) });
+  const dir = owner.own(new TempDir());
+  await prepareDatabase(dir.path);
+  const postgres = await startPrivatePostgres({ dir: dir.join('postgres'), log: pino({ level: 'silent' }) });
   owner.own({ [Symbol.asyncDispose]: () => postgres.stop() });
   const env = { DATABASE_URL: postgres.url, TOOLGATE_LOG_LEVEL: 'debug', TOOLGATE_ENCRYPTION_KEY: crypto.randomUUID() };
   const options = { flags, env };

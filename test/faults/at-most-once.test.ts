@@ -1,4 +1,18 @@
-import { deploy, encode, never, outcomeOf, pairings, refusalOf, rpcError, startFleet } from '@toolgate/testkit';
+import {
+  deploy,
+  Dice,
+  encode,
+  eras,
+  inLanes,
+  never,
+  outcomeOf,
+  pairings,
+  refusalOf,
+  rpcError,
+  soakSize,
+  startFleet,
+  tireless,
+} from '@toolgate/testkit';
 import { suiteOwner } from '@toolgate/testkit/vitest';
 import { beforeAll, describe, expect, test } from 'vitest';
 
@@ -92,3 +106,70 @@ describe.each(['http', 'modern-http'])('a call to a %s server', (transport) => {
     });
   });
 });
+
+test.runIf(soakSize(0, 1))(
+  'among random faults on shared connections no call runs twice, or after "has not run"',
+  async () => {
+    const dice = new Dice('at most once');
+    const runs = new Map();
+    const count = ({ serial }) => runs.set(serial, (runs.get(serial) ?? 0) + 1);
+    const mishaps = [
+      cut,
+      (args, call) => tools.cut_midway.run(args, call),
+      () => tools.error.run(),
+      () => never,
+      (args, call) => Object.assign(call.session, { open: false }) && cut(args, call),
+    ];
+    async function run(args, call) {
+      count(args);
+      await dice.pause(20);
+      return dice.oneIn(call.session.process ? 300 : 25) ? dice.pick(mishaps)(args, call) : 'done';
+    }
+    function intercept(_, response, message) {
+      if (message?.method !== 'tools/call' || !dice.oneIn(25)) return false;
+      count(message.params.arguments);
+      dice.entry(httpFaults)[1](response);
+      return true;
+    }
+    const shaky = await startFleet(suite, {
+      tools: { work: { annotations: { idempotentHint: true }, run } },
+      intercept,
+    });
+    const serversWith = (timeout) =>
+      Object.fromEntries(
+        Object.entries(shaky).flatMap(([alias, server]) => [
+          [alias, server.config({ timeout })],
+          [`shared-${alias}`, server.config({ timeout, shared: true })],
+        ]),
+      );
+    await using busy = await deploy({ servers: serversWith('1s'), agents: { ada: tireless, bob: tireless } });
+    const clients = await Promise.all(
+      ['ada', 'bob'].flatMap((agent) => eras.map((era) => busy.connect(agent, { era }))),
+    );
+    const aliases = Object.keys(serversWith());
+    const upsets = [
+      (server) => dice.pick([undefined, ...server.listener.sockets])?.destroy(),
+      (server) => Object.assign(dice.pick([{}, ...server.sessions.slice(-5)]), { open: false }),
+      (server) => server.stop().then(() => server.start()),
+      () => busy.publish({ servers: serversWith(`${dice.between(500, 1500)}ms`) }),
+    ];
+    const replies = new Map();
+
+    let calling = true;
+    const calls = inLanes(12_000, 32, async (serial) => {
+      const signal = dice.oneIn(30) ? AbortSignal.timeout(dice.between(0, 20)) : undefined;
+      const call = dice
+        .pick(clients)
+        .call(`${dice.pick(aliases)}__work`, { serial }, { signal, meta: { progressToken: serial } });
+      await call.then((reply) => replies.set(serial, { outcome: outcomeOf(reply), ...refusalOf(reply) }), String);
+      await dice.pause(30);
+    }).finally(() => (calling = false));
+    for (; calling; await dice.pause(1000)) await dice.pick(upsets)(dice.entry(shaky)[1]);
+    await calls;
+
+    expect([...runs].filter(([, times]) => times > 1)).toEqual([]);
+    expect([...replies].filter(([serial, { mayHaveRun }]) => mayHaveRun === false && runs.has(serial))).toEqual([]);
+    expect([...replies].filter(([serial, { outcome }]) => outcome === 'success' && !runs.has(serial))).toEqual([]);
+    expect(runs.size).toBeGreaterThan(3000);
+  },
+);

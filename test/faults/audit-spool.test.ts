@@ -1,8 +1,25 @@
-import { callIdOf, deploy, outcomeOf, refusalOf, startLink, startUpstream } from '@toolgate/testkit';
+import {
+  callIdOf,
+  deploy,
+  Dice,
+  open,
+  outcomeOf,
+  refusalOf,
+  soakSize,
+  startLink,
+  startUpstream,
+  tireless,
+  Traffic,
+  until,
+} from '@toolgate/testkit';
+import { randomBytes } from 'node:crypto';
 import { execFileSync, spawnSync } from 'node:child_process';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 
-const agents = { ada: { rateLimit: { calls: 100_000, per: '1m' } } };
+const agents = { ada: tireless };
+const limitFileSize = ({ pid }, bytes) => execFileSync('prlimit', ['--pid', String(pid), `--fsize=${bytes}:`]);
 
 async function expectRecoveryWithAllRecorded(acme, ada, crm, served) {
   await expect
@@ -38,16 +55,15 @@ test.skipIf(spawnSync('prlimit', ['--version']).error)(
     await using crm = await startUpstream();
     await using acme = await deploy({ servers: { crm }, agents });
     const ada = await acme.connect();
-    const limitFileSize = (bytes) => execFileSync('prlimit', ['--pid', String(acme.gateway.pid), `--fsize=${bytes}:`]);
     const replies = [await ada.call('crm__echo')];
 
-    limitFileSize(0);
+    limitFileSize(acme.gateway, 0);
     for (let count = 0; count < 3; count++) {
       expect(refusalOf(await ada.call('crm__echo'))).toMatchObject({ code: 'AUDIT_UNAVAILABLE', mayHaveRun: false });
     }
     expect(crm.calls).toHaveLength(1);
 
-    limitFileSize('unlimited');
+    limitFileSize(acme.gateway, 'unlimited');
     await expectRecoveryWithAllRecorded(acme, ada, crm, replies);
   },
 );
@@ -65,4 +81,59 @@ test('a flood of refused calls is answered with 429 instead of filling the spool
   await acme.gateway.stop();
   const events = await acme.audited(recorded + 1, (event) => event.agentId === 'ada');
   expect(events.slice(recorded)).toMatchObject([{ event: 'mcp.caller.throttled', count: 21 }]);
+});
+
+test.runIf(soakSize(0, 1))('with writes failing at random bytes under load, all that ran is in the log', async () => {
+  const dice = new Dice('spool');
+  await using link = await startLink();
+  await using crm = await startUpstream({ before: () => dice.pause(30), tools: { low: {}, high: {} } });
+  const low = { ...open, show: ['serial', 'text'] };
+  const tools = { low, high: { ...low, risk: 'high', confirmation: 'no_confirmation_required' } };
+  const flags = ['--max-spool-bytes', '65536'];
+  await using acme = await deploy({ servers: { crm: crm.config({ tools }) }, agents }, { link, flags });
+  const { gateway } = acme;
+  const ada = acme.client('ada', { era: 'modern' });
+  await using traffic = new Traffic(async (serial) => {
+    const text = randomBytes(dice.between(0, 120)).toString('hex');
+    return { ...(await ada.call(dice.pick(['crm__low', 'crm__high']), { serial, text })), serial };
+  });
+  async function untilSeen(outcome) {
+    const from = traffic.replies.length;
+    await until(outcome, () => traffic.replies.slice(from).map(outcomeOf).includes(outcome), 60_000);
+  }
+  const spool = join(gateway.dataDir, 'spool');
+  const sizeOf = (name) => statSync(join(spool, name), { throwIfNoEntry: false })?.size ?? 0;
+  const faults = [
+    [() => link.stop(), () => link.start()],
+    [() => limitFileSize(gateway, 0), () => limitFileSize(gateway, 'unlimited')],
+    // This tears a record.
+    [
+      () => limitFileSize(gateway, Math.min(sizeOf(dice.pick(readdirSync(spool))), 4000) + dice.between(1, 500)),
+      () => limitFileSize(gateway, 'unlimited'),
+    ],
+  ];
+
+  for (let round = 0; round < 30; round++) {
+    const [begin, end] = dice.pick(faults);
+    await traffic.flow(dice.between(1, 40));
+    await begin();
+    await untilSeen('AUDIT_UNAVAILABLE');
+    await dice.pause(300);
+    if (dice.oneIn(5)) await gateway.stop(dice.pick(['SIGTERM', 'SIGKILL'])).then(() => gateway.start());
+    await end();
+    await untilSeen('success');
+  }
+  await traffic.stop();
+
+  await until('a last call', async () => outcomeOf(await ada.call('crm__low', { serial: 0 })) === 'success');
+  await acme.audited(1, ({ params, result }) => params?.serial === 0 && result === 'success');
+  const events = await acme.tenant.auditEvents();
+  const logged = events.filter(({ event }) => event === 'mcp.tool.executed').map(({ params }) => params.serial);
+  const arrived = new Set(crm.calls.map(({ params }) => params.arguments.serial));
+  expect(new Set(logged).size).toBe(logged.length);
+  expect([...arrived].filter((serial) => !logged.includes(serial))).toEqual([]);
+  expect(
+    traffic.replies.filter((reply) => refusalOf(reply)?.mayHaveRun === false && arrived.has(reply.serial)),
+  ).toEqual([]);
+  expect(events.filter(({ event }) => event === 'audit.chain.broken')).toEqual([]);
 });

@@ -1,14 +1,22 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
+  accessTokenOf,
   connectRaw,
   deploy,
+  Dice,
+  eras,
+  never,
+  open,
   outcomeOf,
   runCli,
+  soakSize,
   startGateway,
   startLink,
   startUp,
   startUpstream,
+  tireless,
+  Traffic,
 } from '@toolgate/testkit';
 import { expect, test } from 'vitest';
 
@@ -90,4 +98,88 @@ test("the operator's lock takes the data folder of `up`, and no folder without a
   expect((await local({ dataDir: up.home.path }, 'lock', '--all')).stdout).toContain('NO_GATEWAY');
   await local(up, 'lock', '--all');
   expect(await echo(ada)).toBe('LOCKED');
+});
+
+test.runIf(soakSize(0, 1))('random locks and revocations hold within 2 s on three busy gateways', async () => {
+  const dice = new Dice('locks');
+  const names = Array.from({ length: 150 }, (_, index) => `agent-${index}`);
+  await using crm = await startUpstream({ tools: { echo: {}, send: {}, hang: { run: () => never } } });
+  await using link = await startLink();
+  const server = crm.config({ shared: true, timeout: '10m', tools: { '*': open, send: { ...open, risk: 'high' } } });
+  const config = {
+    servers: { crm: server },
+    users: { dana: { email: 'dana@example.com' } },
+    agents: {
+      ...Object.fromEntries(names.map((name) => [name, tireless])),
+      bystander: tireless,
+      desk: { ...tireless, users: ['dana'] },
+    },
+    approvals: { wait: '10m', maxOpen: 1000 },
+  };
+  await using acme = await deploy(config, { link });
+  const { api } = acme.tenant;
+  const enrol = async (name) => acme.own(await startGateway({ token: await acme.tenant.enroll(name) }));
+  const gateways = [acme.gateway, await enrol('second'), await enrol('third')];
+  const bystanders = gateways.map(({ mcpUrl: url }) => acme.client('bystander', { url, era: 'modern' }));
+  await using traffic = new Traffic(() => dice.pick(bystanders).call('crm__echo'));
+  // A tenant's first token needs a new bundle, and from here on one gateway refuses those.
+  await acme.accessToken('dana', 'desk');
+  await api.gateways.waitForSync();
+  link.rewrite = (_, body) => body.replace('"bundle":"', '"bundle":"x');
+
+  const locking = (selector) => ({
+    outcome: 'LOCKED',
+    begin: () => api.locks.lock(selector, { waitMs: 0 }),
+    end: () => api.locks.unlock(selector, { waitMs: 0 }),
+  });
+  async function signedIn(wayFor) {
+    // A token is for one gateway.
+    const url = new URL('/agents/desk/mcp', dice.pick(gateways).mcpUrl).href;
+    const key = await accessTokenOf(acme.issuer, await acme.person('dana'), 'desk', { resource: url });
+    const { grant } = JSON.parse(Buffer.from(key.split('.')[1], 'base64url').toString());
+    return { key, urls: [url, url], ...wayFor(grant) };
+  }
+  const revokeKeyOf = async (agent) => api.keys.revoke((await api.keys.list({ agent }).toArray())[0].id);
+  const ways = {
+    agent: (agent) => locking({ agent }),
+    'agent and server': (agent) => locking({ agent, server: 'crm' }),
+    key: (agent) => ({ outcome: 'HTTP 401', begin: () => revokeKeyOf(agent) }),
+    user: () => signedIn(() => locking({ user: 'dana' })),
+    grant: () => signedIn((grant) => ({ outcome: 'HTTP 401', begin: () => api.oauth.revokeGrant(grant) })),
+  };
+
+  for (const [round, agent] of names.entries()) {
+    const [kind, prepare] = dice.entry(ways);
+    const {
+      key = acme.tenant.agentKeys[agent],
+      urls = gateways.map(({ mcpUrl }) => mcpUrl),
+      outcome,
+      begin,
+      end,
+    } = await prepare(agent);
+    const sessions = await Promise.all(urls.map((url) => acme.connect(agent, { url, key, era: dice.pick(eras) })));
+    const outcomes = async () => [...new Set(await Promise.all(sessions.map(echo)))];
+    const soon = { ...WITHIN_TWO_SECONDS, message: `${kind}, in round ${round}` };
+    expect(await outcomes()).toEqual(['success']);
+
+    const caller = dice.pick(sessions);
+    await caller.call('crm__send', { round });
+    const ended = [];
+    // Either ends a wait for approval. Only a lock also cancels a call that is running.
+    const unfinished = outcome === 'LOCKED' ? ['crm__send', 'crm__hang'] : ['crm__send'];
+    for (const tool of unfinished) caller.call(tool, { round }).then((reply) => ended.push(outcomeOf(reply)), String);
+    if (dice.oneIn(3)) await acme.publish({ offlineFor: `${round + 1}d` });
+    await dice.pause(50);
+    await begin();
+
+    await expect.poll(async () => [await outcomes(), ended.length], soon).toEqual([[outcome], unfinished.length]);
+    expect(ended).not.toContain('success');
+    await dice.pause(30);
+    expect(await outcomes()).toEqual([outcome]);
+    await end?.();
+    await expect.poll(outcomes, soon).toEqual([end ? 'success' : outcome]);
+  }
+
+  await traffic.stop();
+  expect([traffic.failures, new Set(traffic.replies.map(outcomeOf))]).toEqual([[], new Set(['success'])]);
 });

@@ -1,4 +1,4 @@
-import { redisProgram, startControlPlane, startRedis } from '@toolgate/testkit';
+import { Dice, never, Owner, redisProgram, soakSize, startControlPlane, startRedis } from '@toolgate/testkit';
 import { startReceiver } from '@toolgate/testkit/receivers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { AuditShipper } from '../../apps/control-plane/src/testing/audit-shipper.ts';
@@ -14,11 +14,11 @@ beforeAll(async () => {
 });
 afterAll(() => plane.stop().then(() => notRedis.stop()));
 
-const startWorker = (env = {}) =>
-  startControlPlane({
-    flags: ['--allow-private-host', '127.0.0.1'],
-    env: { DATABASE_URL: plane.databaseUrl, TOOLGATE_ENCRYPTION_KEY: encryptionKey, ...env },
-  });
+const workerOptions = (env) => ({
+  flags: ['--allow-private-host', '127.0.0.1'],
+  env: { DATABASE_URL: plane.databaseUrl, TOOLGATE_ENCRYPTION_KEY: encryptionKey, ...env },
+});
+const startWorker = (env = {}) => startControlPlane(workerOptions(env));
 const ids = ({ requests }) => requests.map(({ headers }) => headers['webhook-id']);
 
 /** Has an agent loop, as its gateway would report it. The workers then raise the alert. */
@@ -78,4 +78,55 @@ test.skipIf(!redisProgram)('and a Redis that loses everything', async () => {
 
   await expect.poll(() => alertsTakenAt(hook).size, { timeout: 30_000 }).toBe(2);
   expect(new Set(ids(hook)).size).toBe(2);
+});
+
+test.runIf(soakSize(0, 1))('every alert of five tenants arrives through random faults of all three kinds', async () => {
+  const dice = new Dice('alerts');
+  const troubles = [500, 503, 408, { status: 429, headers: { 'retry-after': '1' } }, never];
+  await using owner = new Owner();
+  const redis = owner.own(await startRedis());
+  const env = { REDIS_URL: redis.url };
+  const workers = [owner.own(await startWorker(env)), owner.own(await startWorker(env))];
+  const tenants = [];
+  while (tenants.length < 5) {
+    const hook = owner.own(
+      await startReceiver(() => dice.pause(200).then(() => (dice.oneIn(3) ? dice.pick(troubles) : 200))),
+    );
+    tenants.push({ hook, agents: [], ...(await tenantWithHook(hook)) });
+  }
+  const bounce = (server) =>
+    server
+      .stop()
+      .then(() => dice.pause(500))
+      .then(() => server.start());
+  const restart = (signal, worker = dice.pick(workers)) =>
+    worker.stop(signal).then(() => worker.start(workerOptions(env)));
+  const faults = [
+    () => restart('SIGKILL'),
+    () => restart('SIGTERM'),
+    () => redis.command('FLUSHALL'),
+    () => bounce(redis),
+    () => bounce(dice.pick(tenants).hook),
+  ];
+
+  for (let round = 0; round < 20; round++) {
+    for (const { loop, agents } of tenants.filter(() => dice.oneIn(2))) {
+      agents.push(`agent-${round}`);
+      await loop(agents.at(-1));
+    }
+    await dice.pause(1000);
+    await dice.pick(faults)();
+  }
+  for (const { hook } of tenants) hook.answer = () => 200;
+
+  for (const { hook, agents, admin, health } of tenants) {
+    const sent = () => hook.requests.map(({ body, status }) => ({ ...JSON.parse(body).data, status }));
+    const missing = () =>
+      agents.filter((agent) => !sent().some(({ agentId, status }) => agentId === agent && status === 200));
+    await expect.poll(missing, { timeout: 180_000 }).toEqual([]);
+    await expect.poll(() => health('hook'), { timeout: 60_000 }).toMatchObject({ pending: 0, dead: 0 });
+    const alerts = await admin.alerts.list().toArray();
+    expect(alertsTakenAt(hook)).toEqual(new Set(alerts.map(({ id }) => id)));
+    expect([alerts.length, new Set(ids(hook)).size]).toEqual([agents.length, agents.length]);
+  }
 });

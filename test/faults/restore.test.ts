@@ -3,14 +3,22 @@ import { join } from 'node:path';
 import { startPrivatePostgres } from '@toolgate/control-plane/private-postgres';
 import { Toolgate } from '@toolgate/sdk';
 import {
+  callIdOf,
   createTenant,
   deploy,
+  Dice,
+  open,
   outcomeOf,
+  refusalOf,
   runCli,
+  soakSize,
   startControlPlane,
   startGateway,
   startUpstream,
+  succeeded,
   TempDir,
+  tireless,
+  Traffic,
   until,
 } from '@toolgate/testkit';
 import { acceptInvitation, PASSWORD, postAuth } from '@toolgate/testkit/people';
@@ -70,8 +78,8 @@ test('a restore revives no revoked key, spent approval or budget, old password o
   const keys = await api.keys.list().toArray();
   await api.keys.revoke(keys.find(({ agent }) => agent === 'bob').id);
   await api.keys.revoke(keys.findLast(({ userId }) => userId).id);
-  // oxlint-disable-next-line unicorn/no-thenable -- as above
   await acme.apply({
+    // oxlint-disable-next-line unicorn/no-thenable -- as above
     rules: [...rules, { name: 'later', when: 'has(args.later)', then: 'deny' }],
     agents,
     users: { ...users, max: { ...users.max, role: 'viewer' } },
@@ -220,3 +228,67 @@ test('with an ordinary database owner, a bad file or key is refused, and an unan
   expect([await echo(await acme.connect('ada')), await echo(await acme.connect('bob'))]).toEqual(['LOCKED', 'success']);
   expect(await idle.api.recovery.get()).toBeNull();
 }, 300_000);
+
+test.runIf(soakSize(0, 1))(
+  'restores of random backups under load undo no lock, revocation, spend or event',
+  async () => {
+    const dice = new Dice('restores');
+    await using crm = await startUpstream({ tools: { echo: {}, send: {} } });
+    await using plane = await startControlPlane();
+    const unused = Array.from({ length: 80 }, (_, index) => `agent-${index}`);
+    const agents = Object.fromEntries(['ada', ...unused].map((name) => [name, tireless]));
+    const servers = { crm: crm.config({ tools: { echo: open, send: { ...open, risk: 'high' } } }) };
+    await using acme = await deploy({ servers, agents, approvals: { wait: '10ms' } }, { plane });
+    const { api } = acme.tenant;
+    const local = (...args) => runCli([...args, '--data-dir', plane.dataDir]).then(succeeded);
+    const send = (agent) => acme.client(agent).call('crm__send', { agent });
+    const ada = await acme.connect();
+    await using traffic = new Traffic(() => ada.call('crm__echo').finally(() => dice.pause(50)));
+
+    /** By agent, what its call must end in from now on. */
+    const lasting = new Map();
+    const [approved, backups] = [[], []];
+    const deeds = [
+      (agent) => api.locks.lock({ agent }, { waitMs: 30_000 }).then(() => lasting.set(agent, 'LOCKED')),
+      async (agent) => {
+        await api.keys.revoke((await api.keys.list({ agent }).toArray())[0].id);
+        await until('the revocation', async () => (await echo(acme.client(agent))) === 'HTTP 401');
+        lasting.set(agent, 'HTTP 401');
+      },
+      async (agent) => {
+        await api.approvals.approve(refusalOf(await send(agent)).approvalId);
+        approved.push(agent);
+      },
+      () => acme.apply({ offlineFor: `${unused.length}d` }),
+    ];
+    async function act() {
+      for (let left = dice.between(1, 6); left > 0; left--) await dice.pick(deeds)(unused.pop());
+    }
+
+    for (let round = 0; round < 4; round++) {
+      await act();
+      backups.push(plane.home.join(`${round}.backup`));
+      await Promise.all([local('backup', backups.at(-1)), act()]);
+      for (const agent of approved.splice(0)) {
+        expect(outcomeOf(await send(agent))).toBe('success');
+        lasting.set(agent, 'APPROVAL_REQUIRED');
+      }
+      await plane.stop();
+      await local('restore', dice.oneIn(2) ? dice.pick(backups) : backups.at(-1), '--replace');
+      await plane.start();
+      await heardFromAll(api);
+      // The digest changes when the gateway reports its tools again.
+      await until('the recovery to be accepted', async () =>
+        api.recovery.accept((await api.recovery.get()).digest).catch(() => false),
+      );
+      await acme.apply({ offlineFor: `${100 + round}d` });
+      for (const [agent, outcome] of lasting)
+        expect([round, agent, outcomeOf(await send(agent))]).toEqual([round, agent, outcome]);
+    }
+
+    await traffic.stop();
+    const events = await acme.audited(traffic.replies.length, ({ agentId, tool }) => agentId === 'ada' && tool);
+    expect([traffic.failures, new Set(traffic.replies.map(outcomeOf))]).toEqual([[], new Set(['success'])]);
+    expect(events.map(({ callId }) => callId).sort()).toEqual(traffic.replies.map(callIdOf).sort());
+  },
+);

@@ -79,7 +79,7 @@ export async function furnish(owner: Owner, plane: ControlPlane) {
   await api.oauth.createClientSecret('backend');
   await api.evidence.placeHold({ reason: 'An example' });
   await api.gateways.enroll({ name: 'spare' });
-  await api.users.invite('sam@example.com', { role: 'analyst' });
+  for (const role of ['analyst', 'auditor'] as const) await api.users.invite('sam@example.com', { role });
 
   const dana = await acme.person('dana');
   await acme.accessToken('dana', 'desk');
@@ -114,7 +114,7 @@ export async function furnish(owner: Owner, plane: ControlPlane) {
   await api.locks.lock({ agent: 'cy' }, { waitMs: 30_000 });
   await acme.audited(3);
   // Gives the jobs that derive rows from the log a turn.
-  if (process.env.TOOLGATE_KEEP_FIXTURE) await sleep(65_000);
+  await sleep(65_000);
 
   await link.stop();
   await acme.client('di', { era: 'modern' }).call('crm__unknown');

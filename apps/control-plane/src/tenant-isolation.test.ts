@@ -95,22 +95,29 @@ function selectionOf(type, depth = 0) {
 }
 
 /** Values of an input type that put `text` in each place that takes one, an optional place at a time. */
-function valuesOf(declared, text) {
+function valuesOf(declared, text, varies) {
   const type = getNullableType(declared);
-  if (isListType(type)) return valuesOf(type.ofType, text).map((value) => [value]);
-  if (isInputObjectType(type)) return combinations(Object.values(type.getFields()), text);
+  if (isListType(type)) return valuesOf(type.ofType, text, varies).map((value) => [value]);
+  if (isInputObjectType(type)) return combinations(Object.values(type.getFields()), text, varies);
   if (isEnumType(type)) return [type.getValues()[0].name];
   return [{ String: text, ID: text, Boolean: false, JSONObject: {}, DateTimeISO: new Date() }[type.name] ?? 1];
 }
 
-function combinations(inputs, text) {
+function combinations(inputs, text, varies = (_input) => true) {
   const required = Object.fromEntries(
     inputs.filter(isRequiredArgument).map(({ name, type }) => [name, valuesOf(type, text)[0]]),
   );
-  const varied = inputs.flatMap(({ name, type }) =>
-    valuesOf(type, text).map((value) => ({ ...required, [name]: value })),
-  );
+  const varied = inputs
+    .filter(varies)
+    .flatMap(({ name, type }) => valuesOf(type, text, varies).map((value) => ({ ...required, [name]: value })));
   return [required, ...varied];
+}
+
+/** Whether the schema says that this input, or a part of it, takes an id. */
+function takesId({ name, description, type }) {
+  const named = getNamedType(type);
+  if (isInputObjectType(named)) return Object.values(named.getFields()).some(takesId);
+  return named.name === 'ID' || name.endsWith('Id') || /\bids?\b/i.test(description);
 }
 
 function operationOf(kind, { name, args, type }) {
@@ -147,12 +154,16 @@ test('no subscription stirs when something happens in another tenant', async () 
 test('no operation shows or changes what belongs to another tenant, whatever ids it is given', async () => {
   const before = await rowsOf(acme);
   const ids = [...new Set(before.map(({ id }) => id).filter(Boolean)), acme.slug];
-  // Both tenants have these names. The long form tries each of them in every place.
+  // Both tenants have these names. The long form tries all of them, and ids also where the schema asks for none.
   const names = ['crm', 'dana', 'portal', 'find', 'crm__find', 'guard'].slice(0, soakSize(3, 6));
-  const texts = [...ids, ...names, `tenant: ${acme.slug}`];
+  const texts = [acme.adminId, acme.slug, ...names, `tenant: ${acme.slug}`];
+  const wantsId = (input) => soakSize(0, 1) || takesId(input);
 
   for (const { name, args, send } of operations) {
-    const tries = new Set(texts.flatMap((text) => combinations(args, text).map((each) => JSON.stringify(each))));
+    const withIds = args.some(wantsId) ? ids.flatMap((id) => combinations(args, id, wantsId)) : [];
+    const tries = new Set(
+      [...withIds, ...texts.flatMap((text) => combinations(args, text))].map((each) => JSON.stringify(each)),
+    );
     for (const variables of tries) {
       const answer = JSON.stringify(await send(outsider.admin, JSON.parse(variables)));
       const leaked = [acme.mark, ...ids].filter((secret) => answer.includes(secret) && !variables.includes(secret));

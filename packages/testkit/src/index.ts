@@ -7,6 +7,8 @@ export * from './clients/official.ts';
 export * from './clients/raw.ts';
 export * from './clients/replies.ts';
 export * from './clients/traffic.ts';
+export * from './dice.ts';
+export * from './fake-clock.ts';
 export * from './forward-proxy.ts';
 export * from './identity-provider.ts';
 export * from './json-rpc.ts';

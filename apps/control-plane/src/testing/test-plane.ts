@@ -4,6 +4,8 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { type Role, Toolgate } from '@toolgate/sdk';
 import { Telemetry } from '@toolgate/telemetry';
+import '@toolgate/testkit/cheap-passwords';
+import { copyDatabase } from '@toolgate/testkit/database-template';
 import { acceptInvitation } from '@toolgate/testkit/people';
 import pg from 'pg';
 import { pino } from 'pino';
@@ -13,7 +15,7 @@ import { type Class, Container } from '../container.ts';
 import { Notifications } from '../database/notifications.ts';
 import { Runtime } from '../runtime.ts';
 import { Settings } from '../settings.ts';
-import { openStore } from '../store.ts';
+import { migrate, openStore } from '../store.ts';
 import { Vault } from '../vault.ts';
 import { SyncClient } from './sync-client.ts';
 
@@ -28,6 +30,7 @@ export async function startTestPlane(options: Partial<ControlPlaneOptions> = {})
   const dataDir = await mkdtemp(path.join(tmpdir(), 'toolgate-plane-'));
   const logged: string[] = [];
   const log = pino({}, { write: (line) => void logged.push(line) });
+  await copyDatabase('source', (draft) => migrate({ dataDir: draft, log: pino({ enabled: false }) }), dataDir);
   const postgres = await startPrivatePostgres({ dir: path.join(dataDir, 'postgres'), log });
   const superuser = new pg.Pool({ connectionString: postgres.url }).on('error', () => {});
   const replicas: { stop(): Promise<void> }[] = [];

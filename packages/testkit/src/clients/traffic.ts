@@ -38,3 +38,15 @@ export class Traffic implements AsyncDisposable {
     return this.stop();
   }
 }
+
+/** Runs `work` for each number below `count`, `width` at a time. */
+export async function inLanes(count: number, width: number, work: (serial: number) => Promise<unknown>): Promise<void> {
+  let next = 0;
+  const lane = async () => {
+    while (next < count) await work(next++);
+  };
+  await Promise.all(Array.from({ length: width }, lane));
+}
+
+/** An agent that no rate limit stops. */
+export const tireless = { scopes: ['*'], rateLimit: { calls: 100_000_000, per: '1m' } };

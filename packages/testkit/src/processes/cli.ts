@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { copyDatabase } from '../database-template.ts';
 import type { Json } from '../json-rpc.ts';
 import { toolgateBin } from '../paths.ts';
 import { TempDir } from '../temp-dir.ts';
@@ -25,3 +26,11 @@ export async function runCli(args: string[], options: ChildOptions & { input?: s
   const json = () => stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line) as Json] : []));
   return { code: await child.exited, stdout, stderr, json };
 }
+
+export function succeeded({ code, stderr }: CliResult): void {
+  if (code !== 0) throw new Error(stderr);
+}
+
+/** Spares a control plane that is about to start in `dataDir` the making of its database. */
+export const prepareDatabase = (dataDir: string): Promise<void> =>
+  copyDatabase('build', (draft) => runCli(['control-plane', 'migrate', '--data-dir', draft]).then(succeeded), dataDir);

@@ -1,4 +1,5 @@
 import type { ChildOptions } from '../processes/child.ts';
+import { prepareDatabase } from '../processes/cli.ts';
 import { portOf, Service } from '../processes/service.ts';
 
 export interface ControlPlaneAccess {
@@ -21,7 +22,10 @@ export class ControlPlane extends Service<{ url: string; operatorKey?: string }>
 
 export function startControlPlane(options?: Parameters<ControlPlane['start']>[0]): Promise<ControlPlane> {
   const plane = new ControlPlane();
-  return plane.orDispose(() => plane.start(options));
+  return plane.orDispose(async () => {
+    if (!options?.env?.DATABASE_URL) await prepareDatabase(plane.dataDir);
+    return plane.start(options);
+  });
 }
 
 export const SHARED_PLANE_VARIABLE = 'TOOLGATE_TEST_CONTROL_PLANE';

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import type { ChildOptions } from '../processes/child.ts';
-import { type CliResult, runCli } from '../processes/cli.ts';
+import { type CliResult, prepareDatabase, runCli } from '../processes/cli.ts';
 import { secretVariables, Service } from '../processes/service.ts';
 
 interface UpReady {
@@ -34,5 +34,5 @@ export class Up extends Service<UpReady> {
 
 export function startUp(options?: UpOptions): Promise<Up> {
   const up = new Up();
-  return up.orDispose(() => up.start(options));
+  return up.orDispose(() => prepareDatabase(up.dataDir).then(() => up.start(options)));
 }
