@@ -3,6 +3,7 @@ image:
   repository: ''
   # By default the chart's appVersion.
   tag: ''
+  # Such as [{ name: registry }].
   pullSecrets: []
 
 # A Secret whose keys become variables. It must have DATABASE_URL and TOOLGATE_ENCRYPTION_KEY, and may have REDIS_URL,

@@ -3,6 +3,7 @@ image:
   repository: ''
   # By default the chart's appVersion.
   tag: ''
+  # Such as [{ name: registry }].
   pullSecrets: []
 
 # A Secret whose keys become variables. It must have TOOLGATE_ENROLL_TOKEN, made with --reusable, and TOOLGATE_GROUP_KEY.

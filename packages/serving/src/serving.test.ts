@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import { connect, createServer } from 'node:tls';
 import { createCertificates, Loopback, TempDir } from '@toolgate/testkit';
 import { expect, test, vi } from 'vitest';
-import { proxyTrustOf, senderOf, ServerCertificate } from './index.ts';
+import { proxyTrustOf, redisTlsOf, senderOf, ServerCertificate } from './index.ts';
 
 test.each([
   [[], '192.0.2.1', '10.0.0.1'],
@@ -55,4 +55,13 @@ test('a renewed certificate is served, and a half-written or missing one is not'
   expect(await served()).toBe('client');
   rmSync(files.cert);
   expect(await served()).toBe('client');
+});
+
+test.each([
+  ['rediss://:secret@cache.example.com:6380', { tls: { servername: 'cache.example.com' } }],
+  ['rediss://[::1]', { tls: {} }],
+  ['redis://cache.example.com', {}],
+  ['/run/redis.sock', {}],
+])('Redis at %s is dialled with %j', (url, options) => {
+  expect(redisTlsOf(url)).toEqual(options);
 });

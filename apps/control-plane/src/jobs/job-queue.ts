@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@toolgate/contracts';
+import { redisTlsOf } from '@toolgate/serving';
 import { createPostgresBackend, Queue, runMigrations, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
 import pg from 'pg';
@@ -57,7 +58,8 @@ async function inPostgres(url: string, queues: number, onError: (error: Error) =
 }
 
 async function inRedis(url: string, onError: (error: Error) => void) {
-  const connection = new Redis(url, { maxRetriesPerRequest: null, lazyConnect: true }).on('error', onError);
+  const options = { ...redisTlsOf(url), maxRetriesPerRequest: null, lazyConnect: true };
+  const connection = new Redis(url, options).on('error', onError);
   await connection.connect().catch((cause: unknown) => {
     connection.disconnect();
     throw new Error('Redis does not answer at REDIS_URL.', { cause });

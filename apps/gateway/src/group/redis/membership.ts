@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf, ToolgateError } from '@toolgate/contracts';
+import { redisTlsOf } from '@toolgate/serving';
 import { Redis } from 'ioredis';
 import type { Logger } from 'pino';
 import { Trouble } from '../../sync/trouble.ts';
@@ -49,6 +50,7 @@ export class Membership {
     this.loans = new Loans(options.dataDir);
     this.#trouble = new Trouble(options.log, 'Sharing limits through Redis');
     this.#redis = new Redis(options.url, {
+      ...redisTlsOf(options.url),
       lazyConnect: true,
       enableAutoPipelining: true,
       // A command that waited for a connection would act on a call that has long been decided.
