@@ -77,9 +77,11 @@ async function measure(
 }
 
 /** The longest that the small tenant waits for an answer while the large one applies its file. */
-async function waitBesideApply(small: FilledTenant, large: FilledTenant): Promise<number> {
+async function waitBesideApply(small: FilledTenant, large: FilledTenant, round: number): Promise<number> {
   const progress = { isDone: false };
-  const applying = large.api.config.apply(large.yaml).finally(() => (progress.isDone = true));
+  const applying = large.api.config
+    .apply(`${large.yaml}# Not read before: ${round}`)
+    .finally(() => (progress.isDone = true));
   let longest = 0;
   while (!progress.isDone) {
     const began = performance.now();
@@ -101,7 +103,7 @@ export async function api(plane: FilledPlane, rounds: number): Promise<Goal[]> {
   const read = await measure(plane, 'query', query, asked, rounds);
   const changed = await measure(plane, 'mutation', mutation, mutations, rounds);
   const waits = [];
-  for (let round = 0; round < rounds; round++) waits.push(await waitBesideApply(small, large));
+  for (let round = 0; round < rounds; round++) waits.push(await waitBesideApply(small, large, round));
   changed.push(...(await measure(plane, 'mutation', mutation, lastMutations, 0)));
 
   const sizes = `in tenants with ${small.size} and ${large.size.toLocaleString('en')} rows`;

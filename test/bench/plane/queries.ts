@@ -23,7 +23,7 @@ export const queries: Record<string, Input> = {
   findTools: () => ({ query: 'tool7' }),
   pendingGateways: () => ({ serial: 2 ** 31 }),
   personExport: () => ({ user: 'user0' }),
-  replayPolicy: ({ yaml }) => ({ draft: yaml }),
+  replayPolicy: ({ yaml }, round) => ({ draft: `${yaml}# Not replayed before: ${round}` }),
   serverRecord: () => ({ name: 'server0' }),
   tenantQuotas: ({ operator, tenant }) => ({ as: operator, slug: tenant.slug }),
   tenants: asOperator,

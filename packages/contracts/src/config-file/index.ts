@@ -4,6 +4,7 @@ import { configJsonSchema } from './json-schema.ts';
 import { readYamlFile, type Refused, type YamlFile } from './yaml-file.ts';
 
 export type { Format } from './format.ts';
+export { locateIn, type Outline } from './outline.ts';
 export { MAX_CONFIG_BYTES } from './values.ts';
 export { readYamlFile, type Refused } from './yaml-file.ts';
 
@@ -28,5 +29,7 @@ const format: Format<typeof configSchema> = {
 /** Reads the text of a toolgate.yaml. `check` finds the mistakes that the schema cannot see. */
 export function readConfigFile(text: string, check?: (config: Config) => ConfigProblem[]): ConfigFileResult {
   const file = readYamlFile(format, text, check);
-  return file.ok ? { ok: true, document: file.document, config: file.value, locate: file.locate } : file;
+  if (!file.ok) return file;
+  const { value: config, ...rest } = file;
+  return { ...rest, config };
 }

@@ -66,7 +66,7 @@ function tokenize(
   let hasAlias = false;
   lines.addNewLine(0);
   for (const lexeme of new Lexer().lex(text)) {
-    tokens.push(...parser.next(lexeme));
+    for (const token of parser.next(lexeme)) tokens.push(token);
     hasAlias ||= lexeme.startsWith('*');
     if (parser.stack.length > MAX_DEPTH) return mistakeAt(parser.offset, tooDeep);
     if (++count > MAX_TOKENS) return mistakeAt(parser.offset, ['The file holds too many values.', ifLarge]);

@@ -2,6 +2,7 @@ import { isAlias, isMap, isNode, isScalar, isSeq, type Node, type Scalar, type Y
 import type { Format } from './format.ts';
 import { forConnector, type Shape, shapeUnder, typesOf } from './json-schema.ts';
 import { isSafeToName, type Mistake, type Path, quoted } from './mistake.ts';
+import type { Branch } from './outline.ts';
 import { MAX_DEPTH, type Syntax, tagged, tooDeep, typographic } from './syntax.ts';
 
 export const MAX_CONFIG_BYTES = 4 * 1024 * 1024;
@@ -44,6 +45,15 @@ export class Values {
       place = next;
     }
     return { value, place };
+  }
+
+  branchOf(value: unknown = this.root, offset = startOf(this.syntax.root)): Branch {
+    const places = this.#places.get(value as object);
+    if (!places) return [offset];
+    const members: Record<string, Branch> = {};
+    for (const [key, place] of places)
+      members[key] = this.branchOf((value as Record<string, unknown>)[key], place.value);
+    return [offset, members];
   }
 
   #refuse(node: unknown, path: Path, message: string, remedy: string): null {

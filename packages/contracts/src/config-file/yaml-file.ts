@@ -4,6 +4,7 @@ import type { ConfigProblem } from '../config/config.ts';
 import { explain } from './explain.ts';
 import type { Format } from './format.ts';
 import type { Mistake } from './mistake.ts';
+import type { Outline } from './outline.ts';
 import { parseSyntax } from './syntax.ts';
 import { MAX_CONFIG_BYTES, Values } from './values.ts';
 
@@ -14,6 +15,7 @@ export interface YamlFile<Schema extends z.ZodType> {
   value: z.output<Schema>;
   /** Adds the line and column of the problem's path. */
   locate: (problem: ConfigProblem) => ConfigProblem;
+  outline: () => Outline;
 }
 
 export interface Refused {
@@ -69,5 +71,6 @@ export function readYamlFile<Schema extends z.ZodType>(
     document: values.root as z.input<Schema>,
     value: parsed.data,
     locate: (problem) => positioned(place(problem)),
+    outline: () => ({ root: values.branchOf(), lineStarts: lines.lineStarts }),
   };
 }

@@ -88,7 +88,7 @@ export class ConfigEditorService {
   }
 
   private async reviewed(tx: TenantTransaction, config: Config, previous: Config) {
-    const items = await this.items.forReview(tx, Object.keys(config.servers));
+    const items = await this.items.cached(tx, Object.keys(config.servers));
     const { matches, warnings } = reviewConfig(config, items);
     const found = await runInSlices(checkArguments(config, items, previous));
     return { matches, warnings: [...warnings, ...found.warnings], errors: found.errors };

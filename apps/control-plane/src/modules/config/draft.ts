@@ -3,7 +3,7 @@ import { MAX_CONFIG_BYTES, readConfigFile } from '@toolgate/contracts/config-fil
 import { checkConfig } from '@toolgate/policy';
 import { InvalidConfigError } from '../../failure.ts';
 import type { StoredConfig } from './config.service.ts';
-import { itemsOf, type Section, sectionOf } from './edits.ts';
+import { type Items, itemsOf, type Section, sectionOf } from './edits.ts';
 
 export const MAX_PROBLEMS = 100;
 
@@ -47,14 +47,19 @@ export function draftOfEdit(current: StoredConfig, key: Section[0], edited: obje
     );
   }
 
-  function merged<Whole extends ConfigDocument | Config>(whole: Whole, part: Whole): Whole {
-    const [kept, fresh] = [itemsOf(whole[key]), itemsOf(part[key])];
-    const items = names.map((name): [string, object] => [name, fresh.get(name) ?? kept.get(name)!]);
-    return { ...whole, [key]: sectionOf(key, items) };
+  function merged<Whole extends ConfigDocument | Config>(whole: Whole, kept: Items, part: Whole): Whole {
+    for (const [name, item] of itemsOf(part[key])) kept.set(name, item);
+    return {
+      ...whole,
+      [key]: sectionOf(
+        key,
+        names.map((name) => [name, kept.get(name)!]),
+      ),
+    };
   }
   return draftOfParsed({
-    document: merged(current.document, read.document),
-    config: merged(current.config, read.config),
+    document: merged(current.document, stored, read.document),
+    config: merged(current.config, itemsOf(current.config[key]), read.config),
   });
 }
 

@@ -5,13 +5,18 @@ import { notFound } from '../../input.ts';
 export type Section = ['servers' | 'agents' | 'users' | 'rules'] | ['servers', string, 'tools'];
 
 type Named = Record<string, object>;
-type Items = Map<string, object>;
+export type Items = Map<string, object>;
 
 const nounOf = (section: Section) => section.at(-1)!.slice(0, -1);
 
 /** Names go through maps, where `constructor` and `__proto__` are names like any other. */
-export const itemsOf = (section: Named | { name: string }[] = {}): Items =>
-  new Map(Array.isArray(section) ? section.map((rule) => [rule.name, rule]) : Object.entries(section));
+export function itemsOf(section: Named | { name: string }[] = {}): Items {
+  const items: Items = new Map();
+  // Loops, because Object.entries is several times slower on thousands of keys.
+  if (Array.isArray(section)) for (const rule of section) items.set(rule.name, rule);
+  else for (const name of Object.keys(section)) items.set(name, section[name]!);
+  return items;
+}
 
 export const sectionOf = (key: Section[0], items: [name: string, item: object][]): object =>
   key === 'rules' ? items.map(([, rule]) => rule) : Object.fromEntries(items);

@@ -28,7 +28,8 @@ export function withIds<Value>(value: Value, aliases: Aliases, keys: string[] = 
   const { names, addresses } = aliases;
   if (Array.isArray(value)) return value.map((item: unknown) => withIds(item, aliases, keys)) as Value;
   if (isObject(value)) {
-    const rename = (key: string) => (keys.join() === 'users' && names.get(key)) || key;
+    const isUsers = keys.length === 1 && keys[0] === 'users';
+    const rename = (key: string) => (isUsers && names.get(key)) || key;
     return Object.fromEntries(
       Object.entries(value).map(([key, member]) => [rename(key), withIds(member, aliases, [...keys, key])]),
     ) as Value;
@@ -39,6 +40,7 @@ export function withIds<Value>(value: Value, aliases: Aliases, keys: string[] = 
   const text = EXPRESSION_KEYS.has(key)
     ? value.replace(/(?<=["'])[\w.-]+(?=["'])/g, (quoted) => names.get(quoted) ?? quoted)
     : value;
+  if (!text.includes('@')) return text as Value;
   return text.replace(ADDRESS, (address) => {
     const id = addresses.get(address.toLowerCase());
     return id ? standInAddress(id) : address;

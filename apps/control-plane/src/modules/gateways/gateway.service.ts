@@ -153,9 +153,10 @@ export class GatewayService {
 
   /** What a group's online gateways report, or all of them if none is online. */
   async sealingKeys({ db }: TenantTransaction, group: string): Promise<{ name: string; key: SealingKey }[]> {
-    const all = await db.find(EnrolledGateway, { where: { group, revokedAt: IsNull() }, order: { enrolledAt: 'ASC' } });
-    const online = all.filter(({ onlineUntil }) => onlineUntil && onlineUntil > new Date());
-    return (online.length > 0 ? online : all).flatMap(({ name, lastPoll }) =>
+    const find = (more: object) =>
+      db.find(EnrolledGateway, { where: { group, revokedAt: IsNull(), ...more }, order: { enrolledAt: 'ASC' } });
+    const online = await find({ onlineUntil: MoreThan(new Date()) });
+    return (online.length > 0 ? online : await find({})).flatMap(({ name, lastPoll }) =>
       lastPoll?.status.sealingKey ? { name, key: lastPoll.status.sealingKey } : [],
     );
   }

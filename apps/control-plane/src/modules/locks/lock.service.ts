@@ -155,6 +155,12 @@ export class LockService {
     return this.toLeased(tx, await allInForce(tx));
   }
 
+  /** Those among them that can concern this agent. */
+  async onAgent(tx: TenantTransaction, agent: string): Promise<LeasedLock[]> {
+    const where = { ...inForce(), agent: Or(IsNull(), Equal(agent)) };
+    return this.toLeased(tx, await tx.db.find(Lock, { where, order: { id: 'ASC' } }));
+  }
+
   /** Those among them that name a person. */
   async onPeople(tx: TenantTransaction): Promise<LeasedLock[]> {
     return this.toLeased(tx, await tx.db.findBy(Lock, { ...inForce(), userId: Not(IsNull()) }));

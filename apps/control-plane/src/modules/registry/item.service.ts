@@ -7,13 +7,13 @@ import type { TenantTransaction } from '../../database/tenant-context.ts';
 @Service()
 export class ItemService {
   /** By tenant and server. The size counts characters. */
-  private readonly reviewed = new LRUCache<string, { stamp: string; items: RegisteredItem[] }>({
+  private readonly known = new LRUCache<string, { stamp: string; items: RegisteredItem[] }>({
     maxSize: 32 * 2 ** 20,
     sizeCalculation: ({ items }) => items.reduce((size, { pin }) => size + 300 + (pin?.definition.length ?? 0), 1),
   });
 
-  /** The same objects as last time for each server whose rows nobody has written since. Never modify them. */
-  async forReview(tx: TenantTransaction, servers: string[]): Promise<RegisteredItem[]> {
+  /** As `pinned`, with the same objects as last time for each server whose rows nobody has written since. Never modify them. */
+  async cached(tx: TenantTransaction, servers: string[]): Promise<RegisteredItem[]> {
     // A write gives a row a new place and transaction id.
     const stamps = await tx.rows<{ server: string; stamp: string }>(
       `SELECT server, sum(hashtextextended(xmin::text || ctid::text, 0))::text AS stamp
@@ -21,7 +21,7 @@ export class ItemService {
       [servers],
     );
     const keyOf = (server: string) => `${tx.tenantId} ${server}`;
-    const found = new Map(stamps.map(({ server }) => [server, this.reviewed.get(keyOf(server))]));
+    const found = new Map(stamps.map(({ server }) => [server, this.known.get(keyOf(server))]));
     const stale = stamps.filter(({ server, stamp }) => found.get(server)?.stamp !== stamp);
     for (const { server, stamp } of stale) found.set(server, { stamp, items: [] });
     const fresh =
@@ -32,7 +32,7 @@ export class ItemService {
           )
         : [];
     for (const item of fresh) found.get(item.server)!.items.push(item);
-    for (const { server } of stale) this.reviewed.set(keyOf(server), found.get(server));
+    for (const { server } of stale) this.known.set(keyOf(server), found.get(server));
     return [...found.values()].flatMap((each) => each!.items);
   }
 

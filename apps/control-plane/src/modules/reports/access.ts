@@ -26,6 +26,8 @@ export function* accessOf(config: Config, idOf: (nameOrAddress: string) => strin
   const entries = Object.entries(config.servers).flatMap(([alias, { tools }]) =>
     Object.entries(tools).map(([pattern, entry]) => ({ name: `${alias}__${pattern}`, entry })),
   );
+  // Thousands of agents share a few grants, and then get the very same list.
+  const toolsByGrants = new Map<string, Access['tools']>();
   for (const [agentId, agent] of Object.entries(config.agents)) {
     const people = agent.user ? [agent.user] : (agent.users ?? []);
     const actsFor = people.map((who) => (/^(\*$|group:|role:)/.test(who) ? who : idOf(who)));
@@ -35,9 +37,13 @@ export function* accessOf(config: Config, idOf: (nameOrAddress: string) => strin
       const grants = grantsOf(
         grantorsOf(config, { agent: { ...agent, name: agentId, role: agent.role ?? role }, user }),
       );
-      const tools = entries
-        .filter(({ entry }) => maySee(grants, entry))
-        .map(({ name, entry }) => ({ name, risk: entry.risk, confirmation: confirmationOf(entry) }));
+      const key = JSON.stringify(grants);
+      const tools =
+        toolsByGrants.get(key) ??
+        entries
+          .filter(({ entry }) => maySee(grants, entry))
+          .map(({ name, entry }) => ({ name, risk: entry.risk, confirmation: confirmationOf(entry) }));
+      toolsByGrants.set(key, tools);
       yield {
         agentId,
         actsFor,

@@ -1,7 +1,9 @@
+import { hash } from 'node:crypto';
 import { MAX_PAGE_SIZE } from '../../api/limits.ts';
 import { Service } from '../../container.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
 import { requirePeriod } from '../../input.ts';
+import { mapInSlices } from '../../slices.ts';
 import { AlertService } from '../alerts/alert.service.ts';
 import { AuditSummaryService } from '../audit/export/summary.service.ts';
 import { ConfigService } from '../config/config.service.ts';
@@ -75,12 +77,14 @@ export class ReportService {
       const addressOf = (who: string) => (Object.hasOwn(config.users, who) ? config.users[who]!.email : who);
       const idOf = (who: string) => ids.get(addressOf(who).toLowerCase()) ?? 'a person who has no access now';
       const current = new Map<string, ReportedAccess>();
-      for (const access of accessOf(config, idOf)) {
-        const key = JSON.stringify(access);
+      const digests = new Map<object, string>();
+      await mapInSlices(accessOf(config, idOf), (access) => {
+        if (!digests.has(access.tools)) digests.set(access.tools, hash('sha256', JSON.stringify(access.tools)));
+        const key = JSON.stringify({ ...access, tools: digests.get(access.tools) });
         const row = open.get(key) ?? { ...access, version, since: createdAt, until: null };
         if (!open.delete(key) && rows.length < LIMIT) rows.push(row);
         current.set(key, row);
-      }
+      });
       for (const ended of open.values()) ended.until = createdAt;
       open = current;
     }

@@ -75,7 +75,9 @@ export class ExplainService {
       });
       const used = await this.budgets.used(tx, caller ? tried.config.budgets.map(shareOf) : []);
       // Each tool is held against each of these.
-      const locks = caller ? (await this.locks.leased(tx)).filter((lock) => holdsOn(lock, caller)) : [];
+      const locks = caller
+        ? (await this.locks.onAgent(tx, caller.agent.name)).filter((lock) => holdsOn(lock, caller))
+        : [];
       return { registry, locks, spent: ({ name }) => used.get(name) ?? 0 };
     });
   }

@@ -76,7 +76,7 @@ export class SettingService {
           version,
           inForce,
           tried: draft ? compile(draft.config) : inForce,
-          registry: new Registry(await this.items[items](tx, servers)),
+          registry: new Registry(await this.items[items === 'pinned' ? 'cached' : items](tx, servers)),
           people: new Map(people.map((person) => [person.id, person])),
           compile,
         };

@@ -1,7 +1,10 @@
+import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { ToolgateError } from '@toolgate/contracts';
+import { locateIn, type Outline } from '@toolgate/contracts/config-file';
 import { checkConfig, parseExpressions } from '@toolgate/policy';
+import { LRUCache } from 'lru-cache';
 import { Service } from '../../../container.ts';
 import { FairTurns } from '../../../database/fair-turns.ts';
 import type { TenantContext } from '../../../database/tenant-context.ts';
@@ -9,7 +12,6 @@ import { InvalidConfigError } from '../../../failure.ts';
 import { Settings } from '../../../settings.ts';
 import { runInSlices } from '../../../slices.ts';
 import { type Draft, draftOfText, MAX_PROBLEMS } from '../draft.ts';
-import { locateIn, type Outline } from './outline.ts';
 import type { Answer, Question } from './thread.ts';
 
 /** A text of this length is read in some tens of milliseconds, which is less than a thread takes to start. */
@@ -23,10 +25,20 @@ export class ConfigReaderService {
     () => new ToolgateError('TOO_MANY_REQUESTS', 'Many large configs are waiting to be read.', 'Try again shortly.'),
   );
 
+  /** One text often comes twice: to be previewed or replayed, and to be applied. */
+  private readonly recent = new LRUCache<string, Draft>({ maxSize: 8 * 2 ** 20, ttl: 120_000, ttlAutopurge: true });
+
   constructor(private readonly settings: Settings) {}
 
   async read(tenant: TenantContext, source: string): Promise<Draft> {
     if (source.length <= SHORT || !this.settings.configReader) return draftOfText(source);
+    const key = `${tenant.tenantId} ${hash('sha256', source)}`;
+    const draft = this.recent.get(key) ?? (await this.readInThread(tenant, source));
+    this.recent.set(key, draft, { size: source.length });
+    return draft;
+  }
+
+  private async readInThread(tenant: TenantContext, source: string): Promise<Draft> {
     const { document, config, outline: text } = await this.ask(tenant, { source, problems: [] });
     // Here and not in the thread, because this is where parsed expressions are kept from one version to the next.
     await runInSlices(parseExpressions(config));
@@ -37,13 +49,8 @@ export class ConfigReaderService {
   }
 
   private async ask({ tenantId }: TenantContext, workerData: Question) {
-    const [answer] = (await this.turns.take(tenantId, () =>
-      // Nearly all that the parser makes lives until it ends, so collecting less often saves much copying.
-      once(
-        new Worker(this.settings.configReader!, { workerData, resourceLimits: { maxYoungGenerationSizeMb: 96 } }),
-        'message',
-      ),
-    )) as [Answer];
+    const run = () => once(new Worker(this.settings.configReader!, { workerData }), 'message');
+    const [answer] = (await this.turns.take(tenantId, run)) as [Answer];
     if (!answer.ok) throw new InvalidConfigError(answer.problems);
     return answer;
   }

@@ -1,7 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import type { ConfigProblem } from '@toolgate/contracts';
 import { type ConfigFile, readConfigFile, type Refused } from '@toolgate/contracts/config-file';
-import { outlineOf } from './outline.ts';
 
 export interface Question {
   source: string;
@@ -10,11 +9,11 @@ export interface Question {
 }
 
 /** The outline is JSON text, which costs nothing to receive. Most are never looked at. */
-export type Answer = Refused | (Omit<ConfigFile, 'locate'> & { outline: string });
+export type Answer = Refused | (Omit<ConfigFile, 'locate' | 'outline'> & { outline: string });
 
 const { source, problems } = workerData as Question;
 const file = readConfigFile(source, () => problems);
 const answer: Answer = file.ok
-  ? { ok: true, document: file.document, config: file.config, outline: JSON.stringify(outlineOf(file)) }
+  ? { ok: true, document: file.document, config: file.config, outline: JSON.stringify(file.outline()) }
   : file;
 parentPort!.postMessage(answer, []);

@@ -1,6 +1,6 @@
-import { readConfigFile } from '@toolgate/contracts/config-file';
 import { expect, test } from 'vitest';
-import { locateIn, outlineOf } from './outline.ts';
+import { readConfigFile } from './index.ts';
+import { locateIn } from './outline.ts';
 
 const file = readConfigFile(`tenant: acme
 agents:
@@ -22,5 +22,5 @@ test.each([
   [['rules', 'length']],
 ])('an outline puts %j where the file does', (path) => {
   const problem = { path, message: '', remedy: '' };
-  expect(locateIn(outlineOf(file), problem)).toEqual(file.locate(problem));
+  expect(locateIn(file.outline(), problem)).toEqual(file.locate(problem));
 });
