@@ -93,7 +93,7 @@ export class Gateway implements Routes {
     this.#canaryFailures = new CanaryFailures(join(dataDir, 'canary-failures.json'));
     this.upstreams = new Upstreams({
       operator: this.#operator,
-      grants: link,
+      grants: link.people,
       audience: screenedAudience(this.listeners, this.recorder),
       limits,
       log,

@@ -53,7 +53,7 @@ export class ProviderTokens {
 
   #refreshKeys(): Promise<void> {
     if (!this.#refresh || performance.now() - this.#refresh.at > KEY_REFRESH_MS) {
-      this.#refresh = { at: performance.now(), done: this.link.refreshProviderKeys().catch(() => undefined) };
+      this.#refresh = { at: performance.now(), done: this.link.people.refreshProviderKeys().catch(() => undefined) };
     }
     return this.#refresh.done;
   }

@@ -61,7 +61,7 @@ export class Subjects {
   }
 
   async #ask(name: string, token: string): Promise<Subject | undefined> {
-    const { person, resolvedAt } = await this.link.resolveSubject(token).catch((error: unknown) => {
+    const { person, resolvedAt } = await this.link.people.resolveSubject(token).catch((error: unknown) => {
       this.#asked.delete(name);
       throw error;
     });

@@ -1,21 +1,11 @@
 import {
   type DiscoveredItem,
   farewellResponse,
-  FEATURES,
   FORMAT,
-  type GatewayStatus,
-  type GrantRequest,
-  type GrantResponse,
-  grantResponse,
   type Lease,
   type LeasedLock,
-  providerKeysResponse,
-  subjectResponse,
-  type SubjectResponse,
   ToolgateError,
-  VERSION,
 } from '@toolgate/contracts';
-import { Warnings } from '@toolgate/serving';
 import { ApprovalClient } from './approval-client.ts';
 import { BudgetClient } from './budget-client.ts';
 import { BundleKeeper } from './bundle-keeper.ts';
@@ -26,25 +16,17 @@ import { ensureEnrolled } from './enrollment.ts';
 import { HandoverClient } from './handover-client.ts';
 import { KeyKeeper } from './key-keeper.ts';
 import type { LinkHooks, LinkOptions } from './link-options.ts';
+import { PeopleClient } from './people-client.ts';
 import { Poller } from './poller.ts';
 import { Shipper } from './shipper.ts';
 import { Standing } from './standing.ts';
-import { statusFile } from './status-file.ts';
+import { StatusKeeper } from './status-keeper.ts';
 import { testify } from './testimony.ts';
 import { Trouble } from './trouble.ts';
 import { TrustedClock } from './trusted-clock.ts';
-import { pause } from './waiting.ts';
-import { warningsOf } from './warnings.ts';
 
 const FIRST_POLL_MS = 2_000;
-/** Long enough for the control plane to refresh a token. */
-const GRANT_TIMEOUT_MS = 20_000;
-/** A caller is waiting for the answer. */
-const ASK_MS = 5_000;
 const FAREWELL_MS = 500;
-const HEARTBEAT_MS = 1_000;
-/** While nothing else changes, the time is saved only at every so many heartbeats. */
-const BEATS_PER_SAVE = 5;
 const CLOCK_SET_BACK =
   "The control plane's clock is behind a time that it signed earlier, so the gateway keeps its own. If that earlier time was wrong, stop the gateway and delete clock.json in its data folder.";
 
@@ -54,21 +36,19 @@ export class Link {
   readonly budgets: BudgetClient;
   readonly approvals: ApprovalClient;
   readonly handovers: HandoverClient;
+  readonly people: PeopleClient;
   readonly origins: string[];
   private readonly bundles: BundleKeeper;
   private readonly keys: KeyKeeper;
-  private readonly warnings: Warnings;
   private readonly poller: Poller;
   private readonly reporter: CatalogReporter;
-  private readonly saving: Trouble;
   private readonly timing: Trouble;
   private hooks!: LinkHooks;
+  private status!: StatusKeeper;
   private shipper: Shipper | undefined;
   private tasks: Promise<void>[] = [];
   private revokedCount = 0;
-  private endedGrants = new Set<string>();
   private halting = false;
-  private halted = false;
   private stopped: Promise<void> | undefined;
 
   private constructor(
@@ -85,10 +65,9 @@ export class Link {
     this.origins = options.origins;
     this.bundles = new BundleKeeper(options.dataDir, enrollment, clock, standing, log);
     this.keys = new KeyKeeper(options.dataDir, connection);
-    this.warnings = new Warnings(log);
     this.poller = new Poller(connection, {
       origins: this.origins,
-      status: () => this.status(),
+      status: () => this.status.now(),
       onSuccessions: (successions) => this.keys.follow(successions),
       onLease: (lease, askedAt, jws) => this.acceptLease(lease, askedAt, jws),
       leaseNumber: () => standing.latest?.number,
@@ -96,7 +75,7 @@ export class Link {
       onBundle: (jws) => this.bundles.offer(jws, this.hooks.prepare),
     });
     this.reporter = new CatalogReporter(connection, this.poller);
-    this.saving = new Trouble(log, "Saving the gateway's state");
+    this.people = new PeopleClient(connection, this.poller);
     this.timing = new Trouble(log, 'Setting the time');
   }
 
@@ -124,15 +103,6 @@ export class Link {
     return this.standing.isRevoked(keyId, this.now());
   }
 
-  isGrantEnded(grantId: string): boolean {
-    return this.endedGrants.has(grantId);
-  }
-
-  async requestGrant(body: GrantRequest): Promise<GrantResponse> {
-    const bearer = await this.connection.proof();
-    return this.connection.client.post('grant', { body, answer: grantResponse, bearer, timeoutMs: GRANT_TIMEOUT_MS });
-  }
-
   locks(): LeasedLock[] {
     return this.standing.locks.list;
   }
@@ -144,17 +114,20 @@ export class Link {
 
   /** Resolves with a bundle in force: the latest if the control plane answers soon, else the stored one. */
   async start(hooks: LinkHooks): Promise<void> {
-    const { connection, bundles, poller } = this;
-    const { signal } = this.options;
+    const { connection, bundles, poller, standing, keys, identity } = this;
+    const { dataDir, signal } = this.options;
     signal?.throwIfAborted();
     const giveUp = (): void => connection.stop();
     signal?.addEventListener('abort', giveUp);
 
     this.hooks = hooks;
-    this.revokedCount = this.standing.countRevoked(this.now());
+    const shipping = () => this.shipper?.trouble;
+    this.status = new StatusKeeper({ dataDir, identity, connection, standing, bundles, keys, poller, hooks, shipping });
+    this.revokedCount = standing.countRevoked(this.now());
     if (this.revoked) void this.halt();
     else await bundles.restore(hooks.prepare);
-    this.tasks = [...(connection.enrollment.airGapped ? await this.syncByFiles() : this.syncByNetwork()), this.beat()];
+    const syncing = connection.enrollment.airGapped ? await this.syncByFiles() : this.syncByNetwork();
+    this.tasks = [...syncing, this.status.run(() => this.noticeRevocations())];
     await connection.until(() => poller.seenSerial !== undefined || poller.trouble.message !== null, FIRST_POLL_MS);
     if (!bundles.active && !this.revoked) connection.log.info('Waiting for a configuration from the control plane.');
     await connection.until(() => bundles.active !== undefined || this.revoked);
@@ -165,9 +138,9 @@ export class Link {
       await this.stop();
       throw signal?.reason ?? connection.stopping.reason;
     }
-    if (this.revoked) throw revokedError(this.options.dataDir, hooks.spool.status().backlogEvents);
-    this.reviewWarnings();
-    await this.save();
+    if (this.revoked) throw revokedError(dataDir, hooks.spool.status().backlogEvents);
+    this.status.reviewWarnings();
+    await this.status.save();
   }
 
   /** Resolves once a bundle that reflects the items is in force, or the control plane is found unreachable. */
@@ -180,19 +153,6 @@ export class Link {
     return this.standing.issuer;
   }
 
-  async resolveSubject(token: string): Promise<SubjectResponse> {
-    const request = { body: { format: FORMAT, token }, answer: subjectResponse, timeoutMs: ASK_MS };
-    return this.connection.client.post('subject', { ...request, bearer: await this.connection.proof() });
-  }
-
-  /** Resolves once a bundle with the identity provider's present keys is in force, or after a short wait. */
-  async refreshProviderKeys(): Promise<void> {
-    const { connection, poller } = this;
-    const request = { body: { format: FORMAT }, answer: providerKeysResponse, timeoutMs: ASK_MS };
-    const { serial } = await connection.client.post('providerKeys', { ...request, bearer: await connection.proof() });
-    await connection.until(() => (poller.seenSerial ?? 0) >= serial, ASK_MS);
-  }
-
   statusChanged(): void {
     this.poller.statusChanged();
   }
@@ -201,7 +161,7 @@ export class Link {
   localLocksChanged(): void {
     if (this.tasks.length === 0 || this.stopped) return;
     this.statusChanged();
-    void this.save();
+    void this.status.save();
   }
 
   /** Ships what is left, for a moment. Close the spool afterwards. */
@@ -209,7 +169,7 @@ export class Link {
     return (this.stopped ??= (async () => {
       this.connection.stop();
       await Promise.all(this.tasks);
-      if (this.tasks.length > 0) await this.save();
+      if (this.tasks.length > 0) await this.status.save();
       if (this.tasks.length > 0) await this.sayFarewell();
       await this.connection.client.close();
     })());
@@ -217,8 +177,7 @@ export class Link {
 
   /** Only once it has started. */
   health() {
-    const connected = this.poller.trouble.message === null && this.poller.seenSerial !== undefined;
-    return { ...this.status(), connected, expiresAt: this.bundles.expiresAt() };
+    return this.status.health();
   }
 
   /** Lets the control plane tell a replica that was scaled away from one that has gone missing with events or locks due. */
@@ -231,25 +190,6 @@ export class Link {
       .catch(() => undefined);
   }
 
-  private status(): GatewayStatus {
-    const { active, trouble } = this.bundles;
-    const spool = this.hooks.spool.status();
-    return {
-      version: VERSION,
-      features: FEATURES,
-      sharing: this.hooks.sharing?.(),
-      active: active ? { serial: active.serial, configVersion: active.configVersion } : null,
-      bundleProblem: trouble.message,
-      servers: this.hooks.servers(),
-      sealingKey: this.hooks.sealingKey,
-      localLocks: this.hooks.locks.local,
-      warnings: this.warnings.list,
-      offlineFor: active?.offlineFor,
-      halted: this.halted,
-      spool: { ...spool, problem: spool.problem ?? this.shipper?.trouble.message ?? null },
-    };
-  }
-
   private async acceptLease(lease: Lease, askedAt: number, jws: string): Promise<void> {
     if (this.connection.clock.correct(lease.issuedAt, askedAt)) this.timing.clear();
     else this.timing.set(CLOCK_SET_BACK);
@@ -258,10 +198,10 @@ export class Link {
     this.keys.replace(lease.replaceKey);
     this.standing.acceptLocks(lease);
     this.hooks.locks.refresh();
-    this.endedGrants = new Set(lease.endedGrants);
-    if (this.endedGrants.size > 0) this.hooks.onGrantsEnded?.();
+    this.people.endedGrants = new Set(lease.endedGrants);
+    if (lease.endedGrants.length > 0) this.hooks.onGrantsEnded?.();
     this.noticeRevocations();
-    await this.save();
+    await this.status.save();
   }
 
   private syncByNetwork(): Promise<void>[] {
@@ -290,7 +230,7 @@ export class Link {
     const { log } = this.connection;
     log.error('An admin has revoked this gateway. It refuses every call, and hands in its last audit events.');
     await this.hooks.halt?.().catch((err: unknown) => log.error({ err }, 'A part of the gateway did not stop cleanly'));
-    this.halted = true;
+    this.status.halted = true;
     this.statusChanged();
   }
 
@@ -303,66 +243,10 @@ export class Link {
     });
   }
 
-  private reviewWarnings(): void {
-    const { active } = this.bundles;
-    const now = this.now();
-    const own = warningsOf({
-      now,
-      bundle: active && { expiresAt: this.bundles.expiresAt()!, offlineFor: active.offlineFor },
-      skewMs: Date.now() - this.connection.clock.controlPlaneTime(),
-      spool: this.hooks.spool.status(),
-      backlogBytes: this.hooks.spool.backlogBytes(),
-      shipping: this.shipper?.trouble.message === null,
-    });
-    if (this.warnings.update(this.revoked ? [] : [...own, ...(this.hooks.warnings?.(now) ?? [])])) this.statusChanged();
-  }
-
   private noticeRevocations(): void {
     const before = this.revokedCount;
     this.revokedCount = this.standing.countRevoked(this.now());
     if (this.revokedCount > before) this.hooks.onRevocations();
-  }
-
-  private async beat(): Promise<void> {
-    const { stopping } = this.connection;
-    for (let beats = 1, saved = ''; !stopping.aborted; beats++) {
-      await pause(HEARTBEAT_MS, stopping);
-      this.noticeRevocations();
-      this.reviewWarnings();
-      const status = this.status();
-      const [spool, heard] = [status.spool, this.poller.reported?.spool];
-      const drained = spool.backlogEvents === 0 && heard?.backlogEvents !== 0;
-      if (drained || spool.problem !== heard?.problem) this.statusChanged();
-      const state = JSON.stringify([status, this.expired(), this.poller.trouble.message]);
-      if (state !== saved || beats % BEATS_PER_SAVE === 0) await this.save();
-      saved = state;
-    }
-  }
-
-  /** What cannot be saved still holds in memory, and a later heartbeat tries again. */
-  private async save(): Promise<void> {
-    const { clock, client, stopping } = this.connection;
-    const { connected, expiresAt, ...status } = this.health();
-    const problem = this.poller.trouble.message;
-    const snapshot = {
-      ...this.identity,
-      ...status,
-      revoked: this.revoked,
-      pid: stopping.aborted ? null : process.pid,
-      updatedAt: new Date().toISOString(),
-      expiresAt: expiresAt === null ? null : new Date(expiresAt).toISOString(),
-      controlPlane: { url: client.url, connected, problem },
-    };
-    try {
-      await this.keys.save();
-      await this.standing.save();
-      await Promise.all([clock.save(), statusFile(this.options.dataDir).write(snapshot, { fsync: false })]);
-      this.saving.clear();
-    } catch (error) {
-      this.saving.set(
-        `${(error as NodeJS.ErrnoException).code}: free space in ${this.options.dataDir}, or make it writable.`,
-      );
-    }
   }
 }
 
