@@ -20,7 +20,7 @@ export class Settings {
   readonly configReader: URL | undefined;
   private listeningAt = '';
 
-  constructor(chosen: Chosen = {}) {
+  constructor(chosen: Chosen) {
     this.publicUrl = chosen.publicUrl;
     this.allowPrivateHosts = chosen.allowPrivateHosts ?? [];
     this.recheckMs = chosen.recheckMs ?? 300_000;

@@ -1,16 +1,7 @@
+import { counted } from '@toolgate/contracts/wording';
 import { HOUR, MINUTE } from './time.ts';
 
-const digits = new Intl.NumberFormat('en', { maximumFractionDigits: 1 });
-
-export const amount = (value: number): string => digits.format(value >= 10 ? Math.round(value) : value);
-
-export const counted = (value: number, noun: string): string =>
-  `${amount(value)} ${noun}${amount(value) === '1' ? '' : 's'}`;
-
-export function size(bytes: number): string {
-  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
-  return `${amount(bytes / 1000 ** power)} ${['bytes', 'kB', 'MB', 'GB', 'TB'][power]}`;
-}
+export * from '@toolgate/contracts/wording';
 
 export const span = (millis: number): string =>
   millis < HOUR ? counted(Math.max(1, Math.round(millis / MINUTE)), 'minute') : counted(millis / HOUR, 'hour');

@@ -1,2 +1,3 @@
+export * from './loopback.ts';
 export * from './matches.ts';
 export * from './values.ts';

@@ -1,3 +1,4 @@
+import { isLoopback } from '@toolgate/contracts';
 import type { Logger } from 'pino';
 import { stopped, wasInterrupted } from '../terminal/exit.ts';
 
@@ -7,8 +8,6 @@ export interface DrainOptions {
   host: string;
   drainDelay?: number;
 }
-
-const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/i.test(host);
 
 /** Waits for the signal to stop. Gives how long to serve on, which only a load balancer has use for. */
 export async function drainDelayAfter(

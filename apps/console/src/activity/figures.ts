@@ -1,11 +1,8 @@
+export { size } from '@toolgate/contracts/wording';
+
 export const amount = (value: number): string => value.toLocaleString('en', { maximumFractionDigits: 1 });
 
 export const duration = (ms: number): string => (ms < 1000 ? `${amount(ms)} ms` : `${amount(ms / 1000)} s`);
-
-export function size(bytes: number): string {
-  const power = Math.min(3, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
-  return `${amount(bytes / 1000 ** power)} ${['B', 'kB', 'MB', 'GB'][power]}`;
-}
 
 /** To the second, by the reader's clock. */
 export const instant = (time: string): string =>

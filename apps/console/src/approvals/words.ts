@@ -1,12 +1,12 @@
+import { counted } from '@toolgate/contracts/wording';
 import type { Approval } from '@toolgate/sdk';
+
+export { counted };
 
 export type Demand = Approval['demands'][number];
 
 export const FLOW_RULE = 'untrusted-then-outbound';
 const CONTAINMENT_RULE = 'contained-after-alert';
-
-export const counted = (count: number, unit: string): string =>
-  `${count.toLocaleString('en')} ${unit}${count === 1 ? '' : unit.endsWith('s') ? 'es' : 's'}`;
 
 export const moment = (time: string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' }).replace(/\s/g, '\u00a0');

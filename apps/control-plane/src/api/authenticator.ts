@@ -1,5 +1,5 @@
 import { ToolgateError } from '@toolgate/contracts';
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { AuthChecker } from 'type-graphql';
 import { Service } from '../container.ts';
 import { Database } from '../database/database.ts';
@@ -15,6 +15,7 @@ import { UserService } from '../modules/users/user.service.ts';
 import type { Principal } from './context.ts';
 import { DatabaseShare } from './database-share.ts';
 import { type Permission, permissionsOf } from './permissions.ts';
+import { RequestRate } from './request-rate.ts';
 
 @Service()
 export class Authenticator {
@@ -27,7 +28,15 @@ export class Authenticator {
     private readonly sessions: SessionService,
     private readonly browsers: Browsers,
     private readonly share: DatabaseShare,
+    private readonly rate: RequestRate,
   ) {}
+
+  /** Counts the request too. It runs before the body is read, so that a stranger cannot make the server parse anything. */
+  async admit(reply: FastifyReply, options?: { passive: boolean }): Promise<Principal> {
+    const principal = await this.identify(reply.request, options);
+    await this.rate.count(principal, reply);
+    return principal;
+  }
 
   async identify(request: FastifyRequest, options?: { passive: boolean }): Promise<Principal> {
     const session = request.headers.authorization ? undefined : await this.sessions.of(request, options);

@@ -19,7 +19,6 @@ import type { ApiContext, Principal } from './context.ts';
 import { asGraphqlError, formatError } from './graphql-errors.ts';
 import { idempotencyOf } from './idempotent.ts';
 import { limitQueries, MAX_REQUEST_BYTES, MAX_TOKENS } from './limits.ts';
-import { RequestRate } from './request-rate.ts';
 import { createSchema } from './schema.ts';
 import { SubscriptionServer } from './subscription-server.ts';
 
@@ -61,10 +60,8 @@ export async function serveGraphql(app: FastifyInstance, container: Container): 
     url: '/graphql',
     method: ['GET', 'POST'],
     bodyLimit: MAX_REQUEST_BYTES,
-    // Before the body is read, so that a stranger cannot make the server parse anything.
     onRequest: async (request, reply) => {
-      const principal = await container.get(Authenticator).identify(request);
-      await container.get(RequestRate).count(principal, reply);
+      const principal = await container.get(Authenticator).admit(reply);
       request.setDecorator('principal', { ...principal, idempotency: idempotencyOf(request, principal.session?.id) });
     },
     handler: fastifyApolloHandler(apollo, {

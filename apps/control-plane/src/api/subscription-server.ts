@@ -22,9 +22,10 @@ import { Authenticator } from './authenticator.ts';
 import type { FeedContext, Principal } from './context.ts';
 import { asGraphqlError, formatError } from './graphql-errors.ts';
 import { limitSize, SUBSCRIPTION_LIMITS } from './limits.ts';
-import { RequestRate } from './request-rate.ts';
 
 const RECHECK_MS = 3000;
+/** Listening is not activity: it must not keep an idle session alive. */
+const LISTENING = { passive: true };
 
 const requestSchema = z.object(
   {
@@ -46,17 +47,13 @@ export class SubscriptionServer {
   constructor(
     private readonly runtime: Runtime,
     private readonly authenticator: Authenticator,
-    private readonly rate: RequestRate,
   ) {}
 
   register(app: FastifyInstance, schema: GraphQLSchema): void {
     app.post('/graphql/stream', {
       bodyLimit: 2 ** 20,
-      onRequest: async (request, reply) => {
-        const principal = await this.identify(request);
-        await this.rate.count(principal, reply);
-        request.setDecorator('principal', principal);
-      },
+      onRequest: async (request, reply) =>
+        request.setDecorator('principal', await this.authenticator.admit(reply, LISTENING)),
       handler: (request, reply) =>
         this.serve(schema, request, reply).catch((error: unknown) => {
           if (!(error instanceof GraphQLError)) throw error;
@@ -77,7 +74,7 @@ export class SubscriptionServer {
     limitSize(document, operation, variableValues, SUBSCRIPTION_LIMITS);
 
     const principal = request.getDecorator<Principal>('principal');
-    this.admit(principal, reply);
+    this.takeSlot(principal, reply);
     const { ended, confirm } = this.supervise(principal, reply);
     const contextValue: FeedContext = { ...principal, ended };
     const results = await subscribe({ schema, document, operationName, variableValues, contextValue });
@@ -97,12 +94,7 @@ export class SubscriptionServer {
     return reply.send(Readable.from(stream!));
   }
 
-  /** Listening is not activity: it must not keep an idle session alive. */
-  private identify(request: FastifyRequest): Promise<Principal> {
-    return this.authenticator.identify(request, { passive: true });
-  }
-
-  private admit({ tenant }: Principal, reply: FastifyReply): void {
+  private takeSlot({ tenant }: Principal, reply: FastifyReply): void {
     const person = tenant?.actor ?? 'operator';
     const count = () => this.open.get(person) ?? 0;
     if (count() >= SUBSCRIPTION_LIMITS.perPerson) {
@@ -117,7 +109,7 @@ export class SubscriptionServer {
   private supervise({ permissions }: Principal, reply: FastifyReply) {
     const ending = new AbortController();
     const confirm = async () => {
-      if (!isDeepStrictEqual((await this.identify(reply.request)).permissions, permissions))
+      if (!isDeepStrictEqual((await this.authenticator.identify(reply.request, LISTENING)).permissions, permissions))
         throw interrupted('Your permissions have changed.');
     };
     const timer = setInterval(() => {

@@ -1,5 +1,4 @@
-import { BlockList, isIP } from 'node:net';
-import { messageOf, syncFailure, syncPaths, ToolgateError } from '@toolgate/contracts';
+import { isLoopback, messageOf, syncFailure, syncPaths, ToolgateError } from '@toolgate/contracts';
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import type { z } from 'zod';
 
@@ -8,19 +7,10 @@ export const AIR_GAPPED = 'This gateway is air-gapped, and syncs only by files.'
 const TIMEOUT_MS = 30_000;
 const AGENT_OPTIONS = { maxResponseSize: 256 * 1024 * 1024, connectTimeout: 5_000 };
 
-const loopback = new BlockList();
-loopback.addSubnet('127.0.0.0', 8);
-loopback.addAddress('::1', 'ipv6');
-
-function isLoopback({ hostname }: URL): boolean {
-  const address = hostname.replace(/^\[|\]$/g, '');
-  return hostname === 'localhost' || loopback.check(address, isIP(address) === 6 ? 'ipv6' : 'ipv4');
-}
-
 /** Bundles are signed, but audit events, people's tokens and the enrolment secret would cross the network in the clear. */
 export function requireTls(address: string | undefined): void {
   const url = address && new URL(address);
-  if (!url || url.protocol === 'https:' || isLoopback(url)) return;
+  if (!url || url.protocol === 'https:' || isLoopback(url.hostname)) return;
   throw new ToolgateError(
     'PLAIN_HTTP',
     `The control plane at ${url.origin} uses plain HTTP, which a gateway accepts only on loopback.`,
@@ -57,7 +47,9 @@ export class ControlPlaneClient {
     readonly url: string,
     private readonly airGapped = false,
   ) {
-    this.dispatcher = isLoopback(new URL(url)) ? new Agent(AGENT_OPTIONS) : new EnvHttpProxyAgent(AGENT_OPTIONS);
+    this.dispatcher = isLoopback(new URL(url).hostname)
+      ? new Agent(AGENT_OPTIONS)
+      : new EnvHttpProxyAgent(AGENT_OPTIONS);
   }
 
   async post<Answer extends z.ZodType>(

@@ -1,4 +1,4 @@
-import { type Message, messageOf, type Outcome } from '@toolgate/contracts';
+import { isLoopback, type Message, messageOf, type Outcome } from '@toolgate/contracts';
 import { DELIVERED, LINK_LABEL } from '@toolgate/delivery';
 import type { NodemailerError } from 'nodemailer';
 import { Service } from '../../container.ts';
@@ -25,9 +25,8 @@ const contentOf = ({ subject, lines, url }: Mail) => ({
 /** Passwords and invitation links leave this machine only under TLS, unless the URL itself says otherwise. */
 function withTlsPolicy(text: string): string {
   const url = new URL(text);
-  const isLocal = ['localhost', '127.0.0.1', '[::1]'].includes(url.hostname);
   // A relay on this machine usually has a certificate that it signed itself.
-  const [option, value] = isLocal ? ['tls.rejectUnauthorized', 'false'] : ['requireTLS', 'true'];
+  const [option, value] = isLoopback(url.hostname) ? ['tls.rejectUnauthorized', 'false'] : ['requireTLS', 'true'];
   if (!url.searchParams.has(option)) url.searchParams.set(option, value);
   return url.href;
 }

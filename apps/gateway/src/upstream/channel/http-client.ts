@@ -1,3 +1,4 @@
+import { isLoopback } from '@toolgate/contracts';
 import type { IncomingHttpHeaders } from 'node:http';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { type Share, SMALL_BYTES, Valve } from '../../memory/valve.ts';
@@ -45,7 +46,7 @@ export function networkFailure(error: NodeJS.ErrnoException): Failure {
 
 /** Goes through the machine's proxy, except to this machine. */
 export function dispatcherFor({ protocol, hostname }: URL, options: Agent.Options): Dispatcher {
-  const local = protocol === 'http:' && /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
+  const local = protocol === 'http:' && isLoopback(hostname);
   const proxied = !local && Object.keys(process.env).some((name) => /^https?_proxy$/i.test(name));
   return proxied ? new EnvHttpProxyAgent({ ...options, proxyTunnel: false }) : new Agent(options);
 }
