@@ -3,6 +3,7 @@ import { MAX_PAGE_SIZE } from './api/limits.ts';
 
 /** What the operator allows each client of the control plane. */
 export class Limits {
+  readonly requestBytes: number;
   /** Deep enough for the usual introspection query. */
   readonly queryDepth: number;
   readonly queryCost: number;
@@ -15,6 +16,7 @@ export class Limits {
   readonly signInAttempts: number;
 
   constructor({
+    requestBytes = 8 * 2 ** 20,
     queryDepth = 16,
     queryCost = 100_000,
     pageSize = MAX_PAGE_SIZE,
@@ -22,6 +24,7 @@ export class Limits {
     requestsPerSecond = 200,
     signInAttempts = 10,
   }: Partial<Limits> = {}) {
+    this.requestBytes = requestBytes;
     this.queryDepth = queryDepth;
     this.queryCost = queryCost;
     this.pageSize = pageSize;

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { CONTROL_PLANE_PORT, dataDirOf, DEFAULT_ADMIN, GATEWAY_PORT } from '../defaults.ts';
 import type { TourOptions } from '../demo/tour/tour.ts';
-import { another, anotherOrigin, duration, filled, httpUrl, pageSize, port, wholeNumber } from '../options.ts';
+import { another, anotherOrigin, bytes, duration, filled, httpUrl, pageSize, port, wholeNumber } from '../options.ts';
 import type { ControlPlaneOptions } from '../serve/control-plane.ts';
 import { stopSignal } from '../terminal/exit.ts';
 import type { UpOptions } from '../up/plan.ts';
@@ -17,6 +17,7 @@ const withPlaneSettings = (command: Command) =>
     .optionsGroup("The control plane operator's settings:")
     .option('--allow-private-host <host>', 'a private host that a config may make it call (repeatable)', another)
     .option('--recheck-interval <duration>', 'how often people are checked with their provider (default: 5m)', duration)
+    .option('--max-api-request-bytes <size>', 'the largest API request (default: 8MiB)', bytes)
     .option('--max-query-depth <levels>', 'the deepest GraphQL query (default: 16)', wholeNumber)
     .option('--max-query-cost <points>', 'the costliest GraphQL query (default: 100000)', wholeNumber)
     .option('--max-page-size <items>', 'the largest page of a list (default and least: 1000)', pageSize)

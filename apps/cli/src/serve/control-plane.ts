@@ -16,6 +16,7 @@ export interface ControlPlaneOptions extends LogOptions, DrainOptions, TlsOption
   databaseUrl?: string;
   allowPrivateHost?: string[];
   recheckInterval?: number;
+  maxApiRequestBytes?: number;
   maxQueryDepth?: number;
   maxQueryCost?: number;
   maxPageSize?: number;
@@ -47,6 +48,7 @@ export async function openControlPlane(options: ControlPlaneOptions, log: Logger
     recheckMs: options.recheckInterval,
     withholdOperatorKey: options.withholdOperatorKey,
     limits: {
+      requestBytes: options.maxApiRequestBytes,
       queryDepth: options.maxQueryDepth,
       queryCost: options.maxQueryCost,
       pageSize: options.maxPageSize,

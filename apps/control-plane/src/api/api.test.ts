@@ -125,7 +125,9 @@ test.each([
 });
 
 test('the operator sets the limits, and a key that passes its rate is told when to come back while others go on', async () => {
-  const { url } = await plane.startReplica({ limits: { requestsPerSecond: 1, queryDepth: 2, pageSize: 2000 } });
+  const { url } = await plane.startReplica({
+    limits: { requestBytes: 500, requestsPerSecond: 1, queryDepth: 2, pageSize: 2000 },
+  });
   const [busy, other] = [await plane.createTenant(), await plane.createTenant()];
   const ask = ({ adminKey }, query = '{ viewer { role } }') =>
     fetch(`${url}/graphql`, {
@@ -140,6 +142,7 @@ test('the operator sets the limits, and a key that passes its rate is told when 
   expect(Number(refused.headers.get('retry-after'))).toBeGreaterThan(0);
   expect((await refused.json()).errors[0].extensions.code).toBe('TOO_MANY_REQUESTS');
   expect((await ask(other)).status).toBe(200);
+  expect(await (await ask(other, ' '.repeat(500))).text()).toContain('larger than 500 bytes');
   expect(await (await ask(other, '{ agents { nodes { name } } }')).text()).toContain('Use at most 2.');
   expect(await (await ask(other, '{ keys(first: 2000) { nextCursor } }')).json()).not.toHaveProperty('errors');
   expect(await (await ask(other, '{ keys(first: 2001) { nextCursor } }')).text()).toContain('1 to 2000');

@@ -10,7 +10,6 @@ import {
 } from 'graphql';
 import type { Limits } from '../limits.ts';
 
-export const MAX_REQUEST_BYTES = 8 * 1024 * 1024;
 export const MAX_TOKENS = 2000;
 export const DEFAULT_PAGE_SIZE = 100;
 /** Clients can count on pages of this size: the operator can only allow larger ones. */

@@ -18,7 +18,7 @@ import { Authenticator } from './authenticator.ts';
 import type { ApiContext, Principal } from './context.ts';
 import { asGraphqlError, formatError } from './graphql-errors.ts';
 import { idempotencyOf } from './idempotent.ts';
-import { limitQueries, MAX_REQUEST_BYTES, MAX_TOKENS } from './limits.ts';
+import { limitQueries, MAX_TOKENS } from './limits.ts';
 import { createSchema } from './schema.ts';
 import { SubscriptionServer } from './subscription-server.ts';
 
@@ -59,7 +59,7 @@ export async function serveGraphql(app: FastifyInstance, container: Container): 
   app.route({
     url: '/graphql',
     method: ['GET', 'POST'],
-    bodyLimit: MAX_REQUEST_BYTES,
+    bodyLimit: limits.requestBytes,
     onRequest: async (request, reply) => {
       const principal = await container.get(Authenticator).admit(reply);
       request.setDecorator('principal', { ...principal, idempotency: idempotencyOf(request, principal.session?.id) });

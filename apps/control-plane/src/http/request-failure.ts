@@ -7,7 +7,8 @@ import { failureOf } from '../failure.ts';
 export function requestFailure(error: unknown, request: FastifyRequest, log: Logger): ToolgateError {
   const { statusCode = 500, message } = error as FastifyError;
   if (statusCode === 413) {
-    const limit = `${request.routeOptions.bodyLimit / 2 ** 20} MiB`;
+    const { bodyLimit } = request.routeOptions;
+    const limit = bodyLimit % 2 ** 20 === 0 ? `${bodyLimit / 2 ** 20} MiB` : `${bodyLimit} bytes`;
     return new ToolgateError('TOO_LARGE', `The request is larger than ${limit}.`, 'Send less at a time.');
   }
   if (statusCode < 500) {
