@@ -91,6 +91,7 @@ test.each([
     packaged('npm', 'notes', '1.0.0', { runtimeArguments: [{ type: 'positional', value: 'other' }] }),
     [],
   ],
+  ['--ignore-hash', packaged('npm', 'notes', '1.0.0', { fileSha256: 'ab'.repeat(32) }), []],
   ['nuget over stdio', packaged('nuget', 'Notes', '1.0.0'), []],
   ['deleted', { server: remote, _meta: { 'io.modelcontextprotocol.registry/official': { status: 'deleted' } } }, []],
 ])('what cannot be imported safely is refused, with "%s"', async (words, file, args) => {

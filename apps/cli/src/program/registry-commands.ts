@@ -32,6 +32,7 @@ export function addServerCommands(group: Command): void {
     .option('--set <name=value>', 'a value for one of its variables, headers or arguments; repeatable', assignment)
     .option('--owner <who>', 'the person or team who answers for it', filled)
     .option('--verified', 'vouch for it')
+    .option('--ignore-hash', 'take a package although its fileSha256 cannot be checked')
     .option('--config <file>', 'add it to this toolgate.yaml', filled)
     .addOption(new Option('--apply', 'add it to the config in force').conflicts('config'))
     .action(lazily(() => import('../import/server-json/import-server.ts'), 'importServer'));

@@ -21,6 +21,7 @@ export interface ServerImportOptions extends OutputOptions {
   set?: [string, string][];
   owner?: string;
   verified?: boolean;
+  ignoreHash?: boolean;
   config?: string;
   apply?: boolean;
 }
@@ -70,14 +71,24 @@ function warningsOf({ registryType, registryBaseUrl, fileSha256 }: Package): str
   ];
 }
 
+/** npx, uvx and docker fetch the package at each start, and none of them takes the hash of a file. */
+function requireNoHash({ identifier, fileSha256 }: Package): void {
+  if (!fileSha256) return;
+  throw unusable(
+    `The publisher asks that ${identifier} be checked against its fileSha256, which its runner cannot do.`,
+    'Install it, check the hash and write its command by hand, or add --ignore-hash to rely on its registry.',
+  );
+}
+
 /** A remote runs no code in the gateway's network, so it comes first. */
-function launchOf({ name, remotes, packages }: ServerFile, use: string | undefined, inputs: Inputs) {
+function launchOf({ name, remotes, packages }: ServerFile, { use, ignoreHash }: ServerImportOptions, inputs: Inputs) {
   const remote = remotes.find(({ type }) => type === 'streamable-http') ?? remotes[0];
   if (remote && (use ?? 'remote') === 'remote') return { launch: remoteServer(remote, inputs), warnings: [] };
   const published = packages.find(
     ({ registryType, transport }) =>
       runners.has(registryType) && (use ?? registryType) === registryType && (transport?.type ?? 'stdio') === 'stdio',
   );
+  if (published && !ignoreHash) requireNoHash(published);
   if (published) return { launch: packageServer(published, inputs), warnings: warningsOf(published) };
   const ways = [
     ...remotes.map(() => 'a remote'),
@@ -118,7 +129,7 @@ export async function importServer(path: string, options: ServerImportOptions): 
     );
 
   const inputs = new Inputs(alias, new Map(options.set), secretsIn(destination.document));
-  const { launch, warnings } = launchOf(file, options.use, inputs);
+  const { launch, warnings } = launchOf(file, options, inputs);
   inputs.finish();
   const description =
     file.description
