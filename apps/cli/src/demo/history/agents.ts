@@ -22,6 +22,13 @@ const comment: Deed = {
   bytes: 160,
   objects: ticket,
 };
+const escalate: Deed = {
+  ...comment,
+  tool: 'tickets__escalate',
+  scopes: ['write:tickets'],
+  riskLevel: 'high',
+  params: { reason: '<string:62>' },
+};
 const searchMail = { tool: 'mail__search_mail', scopes: ['read:mail'], ms: 190, bytes: 5400 };
 const findInvoices = { tool: 'erp__find_invoices', scopes: ['read:invoices'], ms: 240, bytes: 2100 };
 const query: Deed = {
@@ -55,7 +62,7 @@ interface SampleAgent {
 /** Their names mark them in every list, and the demo's own agent keeps a baseline of real calls only. */
 export const sampleAgents: Record<string, SampleAgent> = {
   'sample-support': {
-    scopes: ['read:tickets', 'write:comment'],
+    scopes: ['read:tickets', 'write:comment', 'write:tickets'],
     hours: [7, 18],
     sessions: { weekday: 24, weekend: 8 },
     session: [
@@ -64,6 +71,7 @@ export const sampleAgents: Record<string, SampleAgent> = {
       [getTicket, 1],
       [{ ...comment, result: 'error' }, 0.05],
       [comment, 0.7],
+      [escalate, 0.05],
     ],
     incidents: [
       { daysAgo: 1, hour: 10.4, calls: 110, everyMs: 900, same: true, deed: getTicket },

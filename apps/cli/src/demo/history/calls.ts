@@ -53,10 +53,11 @@ function* momentsOf(agentId: string, daysAgo: number, midnight: number): Generat
 function eventOf({ name, agentId, session, time, deed, input }: Moment, userId: string | null): SampleCall['event'] {
   const { ms, bytes, objects, ...given } = deed;
   const [hex, spread] = [hexOf(name), 0.6 + chanceOf(`${name} size`) ** 2 * 1.2];
+  const callId = encodeTime(Math.floor(time)) + hex.slice(8, 24).toUpperCase();
   const denied = deed.result === 'denied';
   return {
     event: denied ? 'mcp.tool.denied' : 'mcp.tool.executed',
-    callId: encodeTime(Math.floor(time)) + hex.slice(8, 24).toUpperCase(),
+    callId,
     createdAt: new Date(time).toISOString(),
     configVersion: 1,
     traceId: hex.slice(32),
@@ -73,7 +74,7 @@ function eventOf({ name, agentId, session, time, deed, input }: Moment, userId: 
     decision: denied ? 'deny' : 'allow',
     reason: null,
     rule: null,
-    confirmationId: null,
+    confirmationId: userId && deed.riskLevel === 'high' ? `apr_${callId}` : null,
     inputHash: `hmac-sha256:${hexOf(`${input} arguments`)}`,
     params: {},
     result: 'success',

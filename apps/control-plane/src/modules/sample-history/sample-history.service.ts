@@ -3,10 +3,12 @@ import { DEFAULT_GROUP, FORMAT } from '@toolgate/contracts';
 import { createPrivateKey, publicKeyOf, signedSeal } from '@toolgate/signing';
 import { Service } from '../../container.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
+import { Settings } from '../../settings.ts';
 import { DetectionService } from '../alerts/detection/detection.service.ts';
 import { IngestService } from '../audit/ingest.service.ts';
 import { ConfigService } from '../config/config.service.ts';
 import { TraceService } from '../traces/trace.service.ts';
+import { addSampleConsents } from './sample-consents.ts';
 import type { SampleCall, SampleHistory } from './sample-history.types.ts';
 
 /** Enrolment gives random ids, so no real gateway can have it. */
@@ -16,6 +18,7 @@ const gatewayId = 'ffffffff-ffff-ffff-ffff-ffffffffffff';
 @Service()
 export class SampleHistoryService {
   constructor(
+    private readonly settings: Settings,
     private readonly configs: ConfigService,
     private readonly ingest: IngestService,
     private readonly traces: TraceService,
@@ -35,6 +38,7 @@ export class SampleHistoryService {
       const calls = makeCalls();
       const traced = calls.flatMap(({ trace }) => trace ?? []);
       await this.traces.store(tx, gatewayId, { format: FORMAT, exported: true, calls: traced });
+      await addSampleConsents(tx, calls, this.settings.url);
       // The log must be the last lock that a transaction takes, so detection has its own.
       await this.ship(tx, calls);
       return true;

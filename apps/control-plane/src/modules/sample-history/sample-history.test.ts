@@ -20,6 +20,22 @@ test('a new tenant gets it once, labelled', async () => {
   expect(events.map(({ line }) => JSON.parse(line))).toMatchObject([{ sample: true, gatewayId }]);
 });
 
+test('a made-up call that was confirmed has its request and its consent', async () => {
+  const { tenantId, admin } = await plane.createTenant();
+  const { userId } = await admin.viewer();
+  const confirmed = {
+    confirmationId: 'apr_A',
+    userId,
+    server: 'crm',
+    tool: 'crm__send',
+    riskLevel: 'high',
+    params: {},
+  };
+  await host.addSampleHistory(tenantId, () => [{ event: { ...call('made-up'), ...confirmed } }]);
+  expect(await admin.consents.list().toArray()).toMatchObject([{ consentId: 'apr_A', approvers: [userId] }]);
+  expect(await admin.approvals.get('apr_A')).toMatchObject({ status: 'used', votes: [{ userId }] });
+});
+
 test.each([
   ['has logged a call', async (tenant) => new AuditShipper(await tenant.enroll()).ship([call('real')])],
   ['has a destination', ({ apply }) => apply({ notifications: { soc: { type: 'mail', to: ['soc@example.com'] } } })],
