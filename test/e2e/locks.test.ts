@@ -143,9 +143,11 @@ test('unlock lifts only the same combination, and says what still covers it', as
 });
 
 test('a name that matches nothing, or no name at all, locks nothing', async () => {
-  for (const party of ['agent', 'user', 'client', 'server']) {
+  for (const party of ['agent', 'user', 'server']) {
     await expect(locks.lock({ [party]: 'nobody' })).rejects.toMatchObject({ code: 'NOT_FOUND' });
   }
+  expect(await locks.lock({ client: 'yet-to-come' })).toMatchObject({ unknownClient: true });
+  await locks.unlock({ client: 'yet-to-come' });
   const unclear = [{}, { agent: '' }, { agent: 'ada', all: true }, { all: true, until: '2020-01-01T00:00:00Z' }];
   for (const lock of unclear) await expect(locks.lock(lock)).rejects.toMatchObject({ code: 'INVALID_INPUT' });
   const usages = [[], ['--agent', 'ada', '--agent', 'bob'], ['--all', '--until', '2999-01-01T10:00']];

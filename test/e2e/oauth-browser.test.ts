@@ -191,14 +191,6 @@ test('bridges share one sign-in and one refresh, and sign in again once the pers
 });
 
 test('client-config gives the address of an agent that people sign in to, and no key', async () => {
-  const printed = await acme.tenant.cli(
-    'client-config',
-    'cursor',
-    '--agent',
-    'sales',
-    '--url',
-    acme.gateway.mcpUrl,
-    '--json',
-  );
+  const printed = await acme.tenant.cli('client-config', 'cursor', '--agent', 'sales', '--json');
   expect(printed.json()).toEqual([{ mcpServers: { toolgate: { url: acme.urlOf('sales') } } }]);
 });

@@ -33,6 +33,7 @@ export {
   type DestinationConfig,
   type EventType,
   PEOPLE,
+  MAX_DESTINATIONS,
 } from './config/notifications.ts';
 export { defaultSandbox, type Endpoint, isSandboxed, parseEndpoint, type SandboxConfig } from './config/sandbox.ts';
 export {

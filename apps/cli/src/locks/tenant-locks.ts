@@ -21,6 +21,8 @@ export async function lock(options: LockOptions): Promise<void> {
   const expiresIn = options.for === undefined ? undefined : `${Math.ceil(options.for)}ms`;
   const change = await (await connectToApi()).locks.lock({ ...selector, all, reason, expiresIn, until });
   notePending(change.pendingGateways);
+  if (change.unknownClient)
+    note(`warning: No client ${options.client} has come so far. "toolgate grants list" shows clients' ids.`);
   await printResult(options, change, [`Locked ${showLock(change.lock)}.`]);
 }
 

@@ -38,7 +38,7 @@ async function noteReview(api: Toolgate, file: LoadedConfig): Promise<void> {
   noteWarnings(file, locateAll(file, warnings));
   if (changes.length === 0) return;
   note(
-    `warning: The config in force was changed through the API, and differs from ${file.path}.`,
+    `warning: The config in force was changed through the API or restored, and differs from ${file.path}.`,
     `  To go back to the file: ${commandLine('apply', file.path)}`,
   );
 }

@@ -18,7 +18,7 @@ export type EventType = (typeof eventTypes)[number];
 export const PEOPLE = 'people';
 
 /** Well below the deliveries that one control plane makes at once, so that no tenant can occupy them all. */
-const MAX_DESTINATIONS = 32;
+export const MAX_DESTINATIONS = 32;
 
 const SECRET_HINT = 'This is a credential: write { secret: NAME }, and set TOOLGATE_SECRET_<NAME> for "toolgate apply"';
 const secret = z.strictObject(

@@ -55,6 +55,13 @@ async function setUp(contain = {}) {
 }
 
 describe.concurrent('alerts', () => {
+  test('an agent that has left the config can still be contained', async () => {
+    const { alerts, judge, locks } = await setUp();
+    const [{ id }] = await judge(loop('removed'));
+    await alerts.contain(id, { waitMs: 0 });
+    expect(await locks()).toMatchObject([{ agent: 'removed' }]);
+  });
+
   test('findings fold into one alert, and what analysts do with it is recorded and told', async () => {
     const { admin, alerts, idOf, judge, slug, tenantId } = await setUp();
     const feed = alerts.watch();

@@ -66,11 +66,6 @@ export class ContainmentService {
     const shared = servesMany(config, row.agentId);
     if (!findings.some((finding) => mayContain(finding) && (!shared || isOwnDoing(finding)))) return;
     const expiresIn = millis === undefined ? null : `${Math.ceil(millis)}ms`;
-    await this.contain(tx, row, { confirm: action === 'confirm', wholeAgent: false, expiresIn }).catch(
-      (error: unknown) => {
-        // The agent or person has been removed, and makes no more calls.
-        if (!(error instanceof ToolgateError && error.code === 'NOT_FOUND')) throw error;
-      },
-    );
+    await this.contain(tx, row, { confirm: action === 'confirm', wholeAgent: false, expiresIn });
   }
 }

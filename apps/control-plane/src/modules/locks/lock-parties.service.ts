@@ -1,7 +1,6 @@
 import { lockParties, ToolgateError } from '@toolgate/contracts';
 import { Service } from '../../container.ts';
 import type { TenantTransaction } from '../../database/tenant-context.ts';
-import { notFound } from '../../input.ts';
 import { AuditService } from '../audit/audit.service.ts';
 import { ConfigService } from '../config/config.service.ts';
 import { GrantService } from '../oauth/grant.service.ts';
@@ -9,8 +8,7 @@ import { UserService } from '../users/user.service.ts';
 import type { Lock } from './lock.entity.ts';
 import type { UnlockArgs } from './lock.types.ts';
 
-const NAME_A_CLIENT = 'Give its name under clients in the config, or the clientId of one of its grants or calls.';
-
+type Party = (typeof lockParties)[number];
 export type Parties = Pick<Lock, 'agent' | 'userId' | 'user' | 'client' | 'server'>;
 
 /** A name that was left out by mistake must not come to mean everyone. */
@@ -36,8 +34,8 @@ export class LockPartyService {
     private readonly grants: GrantService,
   ) {}
 
-  /** A name that matches nothing is kept as it is, since its lock may have outlived it. `unknown` tells of it. */
-  async resolve(tx: TenantTransaction, args: UnlockArgs): Promise<{ parties: Parties; unknown?: ToolgateError }> {
+  /** A name that matches nothing is kept as it is, since its lock may have outlived it. `unknown` lists such parties. */
+  async resolve(tx: TenantTransaction, args: UnlockArgs): Promise<{ parties: Parties; unknown: Party[] }> {
     requireIntent(args);
     const { agent = null, user = null, client = null, server = null } = args;
     const { config } = await this.configs.current(tx);
@@ -52,7 +50,6 @@ export class LockPartyService {
       client: clientId !== undefined || (client !== null && (await this.hasMet(tx, client))),
       server: server !== null && Object.hasOwn(config.servers, server),
     };
-    const missing = lockParties.find((party) => args[party] && !known[party]);
     return {
       parties: {
         agent,
@@ -61,7 +58,7 @@ export class LockPartyService {
         client: clientId ?? client,
         server,
       },
-      unknown: missing && notFound(missing, args[missing]!, missing === 'client' ? NAME_A_CLIENT : undefined),
+      unknown: lockParties.filter((party) => args[party] && !known[party]),
     };
   }
 

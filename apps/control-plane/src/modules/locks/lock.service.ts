@@ -5,7 +5,7 @@ import { monotonicFactory } from 'ulid';
 import { byId, type Page, readPage } from '../../api/paging.ts';
 import { Service } from '../../container.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
-import { fromNow, parseInput } from '../../input.ts';
+import { fromNow, notFound, parseInput } from '../../input.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { UserService } from '../users/user.service.ts';
@@ -96,7 +96,9 @@ export class LockService {
     const reason = parseInput(lockReason.nullable(), args.reason ?? null, 'reason');
     const until = endOf(args);
     const { parties, unknown } = await tenant.transaction((tx) => this.parties.resolve(tx, args));
-    if (unknown) throw unknown;
+    // Clients introduce themselves, so one can be worth locking before it has come.
+    const missing = unknown.find((party) => party !== 'client');
+    if (missing) throw notFound(missing, args[missing]!);
     return this.serials.inTurn(tenant, async (tx) => {
       const earlier = (await around(tx, parties)).find(
         (lock) => !lock.alertId && !lock.confirm && isSame(lock, parties),
@@ -106,7 +108,7 @@ export class LockService {
         reason: reason ?? earlier?.reason ?? null,
         until: endsLater ? earlier.until : until,
       });
-      return this.publish(tx, lock);
+      return { ...(await this.publish(tx, lock)), unknownClient: unknown.includes('client') };
     });
   }
 
@@ -133,8 +135,8 @@ export class LockService {
   lockForAlert(tenant: TenantContext, { alertId, confirm, reason, ...args }: AlertLock): Promise<LockChange> {
     const until = endOf(args);
     return this.serials.inTurn(tenant, async (tx) => {
-      const { parties, unknown } = await this.parties.resolve(tx, { ...args, all: false });
-      if (unknown) throw unknown;
+      // An agent that has been removed can come back by a rollback, and still runs at a gateway that refuses its bundle.
+      const { parties } = await this.parties.resolve(tx, { ...args, all: false });
       await this.unlockForAlert(tx, alertId!);
       return this.publish(tx, Object.assign(newLock(tx), parties, { alertId, confirm, reason, until }));
     });
@@ -207,6 +209,6 @@ export class LockService {
     const coveredBy = (await around(tx, lock)).filter(
       (other) => other.id !== lock.id && !other.confirm && covers(other, lock),
     );
-    return { lock, coveredBy, serial: await this.serials.raiseRevocation(tx) };
+    return { lock, coveredBy, unknownClient: false, serial: await this.serials.raiseRevocation(tx) };
   }
 }

@@ -57,6 +57,9 @@ export class LockChange {
   @Field(() => [Lock], { description: 'Other locks that stop every call that this one names.' })
   coveredBy!: Lock[];
 
+  @Field({ description: 'The lock was set on a client that is not in the config and has not come yet. Check its id.' })
+  unknownClient!: boolean;
+
   @Field(() => Float, { description: 'Pass it to `pendingGateways` to see where the change does not hold yet.' })
   serial!: number;
 }

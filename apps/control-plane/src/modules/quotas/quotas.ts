@@ -1,4 +1,4 @@
-import type { Config } from '@toolgate/contracts';
+import { type Config, MAX_DESTINATIONS } from '@toolgate/contracts';
 
 type Source = { inConfig: (config: Config) => object } | { rows: string };
 
@@ -9,7 +9,7 @@ export const quotas = {
   clients: { limit: 2000, inConfig: ({ clients }) => clients },
   rules: { limit: 10_000, inConfig: ({ rules }) => rules },
   budgets: { limit: 2000, inConfig: ({ budgets }) => budgets },
-  destinations: { limit: 200, inConfig: ({ notifications }) => notifications },
+  destinations: { limit: MAX_DESTINATIONS, inConfig: ({ notifications }) => notifications },
   users: { limit: 100_000, rows: 'users WHERE removed_at IS NULL' },
   keys: {
     limit: 100_000,

@@ -3,7 +3,7 @@ import { GraphQLJSONObject } from 'graphql-scalars';
 import { ArgsType, Field, ID, Int, ObjectType } from 'type-graphql';
 import { enumType } from '../../api/enums.ts';
 
-export const MethodEnum = enumType('StepUpMethod', 'A way to prove again who you are.', stepUpMethods);
+const MethodEnum = enumType('StepUpMethod', 'A way to prove again who you are.', stepUpMethods);
 
 @ObjectType({ description: 'An authenticator app or a passkey.' })
 export class StepUpCredential {
