@@ -10,14 +10,14 @@ type Kind = z.output<typeof carriedHeader>['toolgate'];
 
 const makers: Record<Kind, string> = { export: 'toolgate gateway export', answer: 'toolgate gateways exchange' };
 
-/** It gets its name only once it is whole. */
+/** It gets its name only once it is whole on its medium, which may be pulled out next. */
 export async function writeCarried(file: string, kind: Kind, items: AsyncIterable<object> | object[]): Promise<void> {
   const draft = `${file}.part`;
   async function* lines() {
     yield `${JSON.stringify({ toolgate: kind, format: FORMAT })}\n`;
     for await (const item of items) yield `${JSON.stringify(item)}\n`;
   }
-  await pipeline(lines, createGzip(), createWriteStream(draft, { mode: 0o600 }))
+  await pipeline(lines, createGzip(), createWriteStream(draft, { mode: 0o600, flush: true }))
     .then(() => rename(draft, file))
     .finally(() => rm(draft, { force: true }));
 }

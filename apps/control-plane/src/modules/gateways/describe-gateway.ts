@@ -37,7 +37,6 @@ export function describeGateway(gateway: EnrolledGateway, serials: Serials, conf
     missingFeatures: lastPoll
       ? featuresOf(config, group).filter((each) => !lastPoll.status.features.includes(each))
       : [],
-    origins: lastPoll?.origins ?? [],
     sharing: lastPoll?.status.sharing,
     configVersion: active?.configVersion,
     bundleProblem: (active?.serial ?? 0) > serials.bundle ? AHEAD : hasLatest ? bundleProblem : null,

@@ -155,9 +155,6 @@ export class Gateway {
   })
   missingFeatures!: string[];
 
-  @Field(() => [String], { description: 'Where agents reach it, as it last reported.' })
-  origins!: string[];
-
   @Field(() => Sharing, { nullable: true, description: 'How it counts with the other gateways of its group.' })
   sharing?: Sharing;
 
