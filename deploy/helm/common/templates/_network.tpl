@@ -57,7 +57,14 @@ spec:
 {{- $values := (first .).Values -}}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-metadata: {{- include "toolgate.metadata" . | nindent 2 }}
+metadata:
+  {{- include "toolgate.metadata" . | nindent 2 }}
+  {{- /* The migration runs before anything else is installed, and a namespace may deny what no policy allows. */}}
+  {{- if eq (last .) "migrate" }}
+  annotations:
+    helm.sh/hook: pre-install,pre-upgrade
+    helm.sh/hook-weight: "-1"
+  {{- end }}
 spec:
   podSelector:
     matchLabels: {{- include "toolgate.selector" . | nindent 6 }}
