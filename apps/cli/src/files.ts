@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { decodeText } from '@toolgate/contracts/text';
 import { UsageError } from './terminal/failure.ts';
 
 const reasons: Record<string, [cause: string, remedy: string]> = {
@@ -18,12 +18,11 @@ function unreadable(file: string, { code = '' }: NodeJS.ErrnoException): UsageEr
   return new UsageError('INVALID_FILE', `${file} ${cause}.`, remedy);
 }
 
-/** Reads a file that the user named. Windows PowerShell and Notepad may have saved it as UTF-16. */
+/** Reads a file that the user named. */
 export async function readText(file: string, maxBytes: number): Promise<string> {
   try {
     const bytes = await buffer(createReadStream(file, { end: maxBytes }));
-    if (bytes.length <= maxBytes)
-      return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
+    if (bytes.length <= maxBytes) return decodeText(bytes, { fatal: true });
   } catch (error) {
     throw unreadable(file, error as Error);
   }

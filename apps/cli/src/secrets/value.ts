@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline/promises';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { MAX_SECRET_BYTES } from '@toolgate/contracts';
+import { decodeText, isGarbled } from '@toolgate/contracts/text';
 import { readText } from '../files.ts';
 import { UsageError } from '../terminal/failure.ts';
 
@@ -18,11 +19,11 @@ async function prompt(name: string): Promise<string> {
 
 /** Trimmed, like a file in a gateway's secrets folder. */
 export async function readValue(name: string, file: string | undefined): Promise<string> {
-  const given = file ? readText(file, 2 ** 20) : process.stdin.isTTY ? prompt(name) : text(process.stdin);
+  const given = file ? readText(file, 2 ** 20) : process.stdin.isTTY ? prompt(name) : buffer(process.stdin).then(decodeText);
   const value = (await given).trim();
   const refuse = (cause: string, remedy: string) => new UsageError('INVALID_SECRET', `The value ${cause}.`, remedy);
   if (!value) throw refuse('is empty', 'Type it at the prompt, pipe it in, or name a file with --file.');
-  if (/[\0\uFFFD]/.test(value)) throw refuse('is not UTF-8 text', 'Save it as UTF-8, or encode it as base64.');
+  if (isGarbled(value)) throw refuse('is not UTF-8 text', 'Save it as UTF-8, or encode it as base64.');
   if (Buffer.byteLength(value) <= MAX_SECRET_BYTES) return value;
   throw refuse(`is larger than ${MAX_SECRET_BYTES / 1024} KiB`, "Put it in the gateway's secrets folder instead.");
 }

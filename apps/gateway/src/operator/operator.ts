@@ -16,6 +16,7 @@ import {
   ToolgateError,
   withSecrets,
 } from '@toolgate/contracts';
+import { decodeText } from '@toolgate/contracts/text';
 import { decodeJwt } from 'jose';
 import { split } from 'shlex';
 import type { GatewaySettings } from '../settings.ts';
@@ -66,7 +67,7 @@ export class Operator {
     const { trustedConfig, log } = this.settings;
     if (!trustedConfig) return;
     const { readConfigFile } = await import('@toolgate/contracts/config-file');
-    const file = readConfigFile(await readFile(trustedConfig, 'utf8').catch(() => ''));
+    const file = readConfigFile(await readFile(trustedConfig).then(decodeText, () => ''));
     if (!file.ok)
       return log.warn({ file: trustedConfig }, 'The trusted config cannot be read; its last good version still counts');
     this.#ownServers = Object.values(file.config.servers);

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Bundle, isSealable, secretUsesOf, type ServerConfig, ToolgateError } from '@toolgate/contracts';
+import { decodeText, isGarbled } from '@toolgate/contracts/text';
 import { openSecret, type SecretContent } from '@toolgate/signing';
 import type { GroupKey } from './group-key.ts';
 
@@ -28,7 +29,7 @@ export class Secrets {
   /** What the operator has set on this machine. It wins over a sealed value. */
   local(name: string): string {
     const file = join(this.dir, name);
-    return process.env[`TOOLGATE_SECRET_${name}`] || (existsSync(file) ? readFileSync(file, 'utf8').trim() : '');
+    return process.env[`TOOLGATE_SECRET_${name}`] || (existsSync(file) ? decodeText(readFileSync(file)).trim() : '');
   }
 
   /** Changes when one of these local secrets does, also by a swapped link. Undefined while one cannot be read. */
@@ -43,11 +44,12 @@ export class Secrets {
   requireLocal(name: string): string {
     const value = this.local(name);
     if (!value) throw missing(name, setHere(name));
-    return value;
+    if (!isGarbled(value)) return value;
+    throw new ToolgateError('SECRET_UNREADABLE', `The secret ${name} is not UTF-8 text.`, 'Save it as UTF-8.');
   }
 
   read(name: string, server: ServerConfig): string {
-    return this.local(name) || this.#open(name, server);
+    return this.local(name) ? this.requireLocal(name) : this.#open(name, server);
   }
 
   #open(name: string, server: ServerConfig): string {
