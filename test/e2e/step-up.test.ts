@@ -117,10 +117,12 @@ test('by passkey, only while the device verifies its user', async () => {
 test('by a fresh sign-in at the provider, which leads back to the same page and serves one purpose', async () => {
   const page = await danasAccount();
   const here = page.url();
+  await page.getByLabel('Lifetime of a new key').selectOption('1d');
   await signInAgain(page, 'Make a key', provider, 'dana');
   await expectShown(page, 'You are confirmed', 'back-from-provider');
   expect(page.url()).toBe(here);
   await press(page, 'Back to the page');
+  await expect.poll(() => page.getByLabel('Lifetime of a new key').inputValue()).toBe('1d');
 
   await press(page, 'Make recovery codes');
   await expectShown(page, 'Sign in again at your identity provider', 'step-up-provider');

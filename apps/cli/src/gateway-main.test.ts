@@ -22,7 +22,8 @@ test('the gateway-only package holds the connectors, and nothing that only the c
   const folders = [...foreign.map((name) => `/node_modules/${name}/`), '/apps/control-plane/', '/apps/console/'];
   expect(modules.filter((id) => folders.some((folder) => id.includes(folder)))).toEqual([]);
 
-  expect(modules).toContainEqual(expect.stringContaining('/apps/gateway/src/start.ts'));
+  for (const file of ['/apps/gateway/src/start.ts', '/apps/cli/src/doctor/local-gateway.ts'])
+    expect(modules).toContainEqual(expect.stringContaining(file));
   expect(output.map(({ fileName }) => fileName)).toEqual(
     expect.arrayContaining(['cli.js', 'connector.js', 'libpg-query.wasm', 'inside/preload.cjs']),
   );

@@ -1,3 +1,4 @@
+import { addAidCommands } from './program/aid-commands.ts';
 import { addGatewayCommands } from './program/gateway-commands.ts';
 import { emptyProgram, run } from './program/run.ts';
 
@@ -5,5 +6,6 @@ import { emptyProgram, run } from './program/run.ts';
 await run((json) => {
   const program = emptyProgram(json);
   addGatewayCommands(program);
+  addAidCommands(program);
   return program;
 });

@@ -1,28 +1,9 @@
-import { Argument, type Command } from 'commander';
-import { candidatesFor } from '../completion/candidates.ts';
-import { scripts, type Shell } from '../completion/scripts.ts';
+import type { Command } from 'commander';
 import { filled, httpUrl } from '../options.ts';
-import { type OutputOptions, printResult, write } from '../terminal/output.ts';
+import { addAidCommands } from './aid-commands.ts';
 import { lazily } from './lazily.ts';
 
 const session = () => import('../setup/session.ts');
-
-function addCompletionCommands(program: Command): void {
-  program
-    .command('completion')
-    .description('print the script that completes commands and flags in a shell')
-    .addArgument(new Argument('<shell>', 'your shell').choices(Object.keys(scripts)))
-    .action((shell: Shell, options: OutputOptions) =>
-      printResult(options, { shell, script: scripts[shell].join('\n') }, scripts[shell]),
-    );
-  program.command('__complete [words...]', { hidden: true }).action((words: string[]) =>
-    write(
-      candidatesFor(program, words)
-        .map((candidate) => `${candidate.join('\t')}\n`)
-        .join(''),
-    ),
-  );
-}
 
 export function addSetupCommands(program: Command): void {
   program
@@ -49,11 +30,5 @@ export function addSetupCommands(program: Command): void {
     .description('forget the saved login; its key stays valid until it is revoked')
     .action(lazily(session, 'logout'));
   program.command('whoami').description('show as whom and where commands act').action(lazily(session, 'whoami'));
-  program
-    .command('doctor')
-    .description('find why a gateway or server is not working, and say what to do')
-    .option('--server <alias>', 'leave out the other servers and their tools', filled)
-    .option('--data-dir <dir>', 'also examine the gateway in this folder; that needs no login', filled)
-    .action(lazily(() => import('../doctor/doctor.ts'), 'doctor'));
-  addCompletionCommands(program);
+  addAidCommands(program);
 }

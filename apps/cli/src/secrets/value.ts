@@ -19,7 +19,11 @@ async function prompt(name: string): Promise<string> {
 
 /** Trimmed, like a file in a gateway's secrets folder. */
 export async function readValue(name: string, file: string | undefined): Promise<string> {
-  const given = file ? readText(file, 2 ** 20) : process.stdin.isTTY ? prompt(name) : buffer(process.stdin).then(decodeText);
+  const given = file
+    ? readText(file, 2 ** 20)
+    : process.stdin.isTTY
+      ? prompt(name)
+      : buffer(process.stdin).then(decodeText);
   const value = (await given).trim();
   const refuse = (cause: string, remedy: string) => new UsageError('INVALID_SECRET', `The value ${cause}.`, remedy);
   if (!value) throw refuse('is empty', 'Type it at the prompt, pipe it in, or name a file with --file.');

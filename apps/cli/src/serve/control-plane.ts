@@ -73,7 +73,7 @@ export async function runControlPlane(options: ControlPlaneOptions, signal: Abor
     const operatorKey = plane.operatorKey ?? (options.newOperatorKey ? await plane.createOperatorKey() : undefined);
     const firstStep = [
       `Operator key, shown only now: ${operatorKey}`,
-      `With it as TOOLGATE_KEY and TOOLGATE_URL=${url}, create a tenant:`,
+      `With it as TOOLGATE_KEY and TOOLGATE_URL=${options.publicUrl ?? url}, create a tenant:`,
       `  ${commandLine('tenants', 'create', 'SLUG', '--admin', 'EMAIL')}`,
     ];
     // Also after a signal, because this is the key's only showing.

@@ -1,4 +1,5 @@
 import { Checkbox, Code, NativeSelect, PasswordInput, Text } from '@mantine/core';
+import { useSessionStorage } from '@mantine/hooks';
 import type { Key } from '@toolgate/sdk';
 import { useState } from 'react';
 import { api } from '../api.ts';
@@ -53,8 +54,15 @@ function KeyRow({ id, hint, sensitive, createdAt, expiresAt }: Key) {
 function Keys() {
   const { keys, permissions } = useMe();
   const [made, setMade] = useState<{ secret: string; key: Key }>();
-  const create = async (field: (name: string) => string) => {
-    setMade(await api.keys.createPersonal({ expiresIn: field('lifetime'), sensitive: Boolean(field('sensitive')) }));
+  // A step-up at the provider loads the page anew.
+  const [terms, choose, forget] = useSessionStorage({
+    key: 'new key',
+    defaultValue: { expiresIn: '30d', sensitive: false },
+  });
+  const maySensitive = permissions.includes('audit:read');
+  const create = async () => {
+    setMade(await api.keys.createPersonal({ ...terms, sensitive: maySensitive && terms.sensitive }));
+    forget();
     await reloadMe();
   };
   return (
@@ -69,10 +77,16 @@ function Keys() {
         <ShownOnce advice="Copy your key now. It is not shown again." secret={made.secret} />
       )}
       <Form button="Make a key" onSubmit={create}>
-        <NativeSelect name="lifetime" label="Lifetime of a new key" data={lifetimes} defaultValue="30d" />
-        {permissions.includes('audit:read') && (
+        <NativeSelect
+          label="Lifetime of a new key"
+          data={lifetimes}
+          value={terms.expiresIn}
+          onChange={({ target }) => choose({ ...terms, expiresIn: target.value })}
+        />
+        {maySensitive && (
           <Checkbox
-            name="sensitive"
+            checked={terms.sensitive}
+            onChange={({ target }) => choose({ ...terms, sensitive: target.checked })}
             label="Allow sensitive actions"
             description="Without asking you, it can then export the audit log and, if you are an admin, make keys, grant admin rights and delete users."
           />

@@ -1,5 +1,5 @@
 import { readConfigFile } from '@toolgate/contracts/config-file';
-import { TempDir } from '@toolgate/testkit';
+import { TempDir } from '@toolgate/testkit/temp-dir';
 import { expect, test } from 'vitest';
 import { loadGroupKey } from './group-key.ts';
 import { Operator } from './operator.ts';
