@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { deploy, outcomeOf, startUpstream, textOf } from '@toolgate/testkit';
 import { suiteOwner } from '@toolgate/testkit/vitest';
 import { beforeAll, expect, test } from 'vitest';
+import { Database } from '../../packages/connectors/src/postgres/database.ts';
 import { startDatabase } from './database.ts';
 import { READER_PASSWORD, reports, shop, tables } from './shop.ts';
 
@@ -158,6 +159,18 @@ test('a superuser is refused, with SQL that makes a proper role', async () => {
   const proper = await database.connect(database.urlOf('toolgate_reader', 'choose one'));
   expect((await proper.query('TABLE orders')).rowCount).toBe(600);
   await expect(proper.query('TABLE salaries')).rejects.toThrow('permission denied');
+});
+
+test('a role that may not connect is an outage with its cause, not a refused statement', async () => {
+  await database.admin.query('CREATE DATABASE closed');
+  await database.admin.query('REVOKE CONNECT ON DATABASE closed FROM PUBLIC');
+  const url = new URL('/closed', database.urlOf('reader', READER_PASSWORD)).href;
+  const closed = new Database({ url, schema: 'public', timeout: 1000 });
+
+  await expect(closed.read([], undefined, () => Promise.resolve())).rejects.toMatchObject({
+    kind: 'unavailable',
+    message: expect.stringContaining('permission denied for database'),
+  });
 });
 
 test('health names a table that cannot be read, and a host that the operator does not allow', async () => {

@@ -22,20 +22,24 @@ const around = {
 /** The first line of a sample for another program names that program's file, as in "# prometheus.yml". */
 const isForeign = (text) => /^# (?!toolgate\.yaml)\S+\.ya?ml\b/.test(text);
 
-function problemsOf(text) {
+function problemsOf(text, configOfCases = JSON.stringify(around)) {
   const sample = parse(text, { merge: true });
   if (isForeign(text)) return undefined;
   if (sample.tenant) return readConfigFile(text, checkConfig).problems;
-  if (sample.cases) return readCaseFile(text, readConfigFile(JSON.stringify(around)).config).problems;
+  if (sample.cases) return readCaseFile(text, readConfigFile(configOfCases).config).problems;
   const part = sample.tools || sample.auth ? { servers: { sample: { ...server, ...sample } } } : sample;
   const whole = { ...around, ...part, servers: { ...around.servers, ...part.servers } };
   return readConfigFile(JSON.stringify(whole), checkConfig).problems;
 }
 
-const samples = pages.flatMap(blocksOf).filter(({ language }) => language === 'yaml');
+const samples = pages.flatMap((page) => {
+  const blocks = blocksOf(page).filter(({ language }) => language === 'yaml');
+  const config = blocks.find(({ text }) => /^tenant:/m.test(text))?.text;
+  return blocks.map((block) => ({ ...block, config }));
+});
 
-test.each(samples)('the YAML at $place is valid', ({ text }) => {
-  expect(problemsOf(text)).toBeUndefined();
+test.each(samples)('the YAML at $place is valid', ({ text, config }) => {
+  expect(problemsOf(text, config)).toBeUndefined();
 });
 
 test('a misspelt key is found, in a section or in a server', () => {

@@ -1,12 +1,13 @@
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ToolgateError } from '@toolgate/contracts';
+import { decodeText } from '@toolgate/contracts/text';
 import { keyCheckOf } from '../encryption/key-sources.ts';
 import type { Place } from './target.ts';
 
-const read = (file: string) =>
-  readFile(file, 'utf8').then(
-    (text) => text.trim(),
+const read = (file: string, decode: (bytes: Buffer) => string = String) =>
+  readFile(file).then(
+    (bytes) => decode(bytes).trim(),
     () => undefined,
   );
 
@@ -14,7 +15,7 @@ const read = (file: string) =>
 export async function findKey({ dataDir, encryptionKey }: Place, keyChecks: string[], keyFile?: string) {
   const ownFile = join(dataDir, 'encryption.key');
   const source = encryptionKey ? 'TOOLGATE_ENCRYPTION_KEY' : (keyFile ?? ownFile);
-  const key = encryptionKey?.trim() || (await read(source));
+  const key = encryptionKey?.trim() || (await (keyFile ? read(keyFile, decodeText) : read(ownFile)));
   if (!key || !keyChecks.includes(keyCheckOf(key))) {
     throw new ToolgateError(
       'WRONG_ENCRYPTION_KEY',

@@ -82,7 +82,7 @@ export class Database {
       signal?.addEventListener('abort', (cancel = () => void this.#cancel(pid)));
       return await work(client);
     } catch (error) {
-      throw this.#explained(error as Error);
+      throw this.#explained(error as Error, Boolean(client));
     } finally {
       if (cancel) signal?.removeEventListener('abort', cancel);
       const rolledBack = await client?.query('ROLLBACK').catch(() => undefined);
@@ -101,9 +101,9 @@ export class Database {
     await client.end();
   }
 
-  #explained(error: NodeJS.ErrnoException): Error {
+  #explained(error: NodeJS.ErrnoException, connected: boolean): Error {
     if (error instanceof Trouble || error instanceof Declined) return error;
-    if (!(error instanceof pg.DatabaseError) || outage.test(error.code ?? '')) {
+    if (!connected || !(error instanceof pg.DatabaseError) || outage.test(error.code ?? '')) {
       return new Trouble('unavailable', `cannot use its database: ${error.message || error.code}`);
     }
     if (error.code !== QUERY_CANCELED)
