@@ -59,7 +59,7 @@ describe('without Redis', () => {
   test('a replica that is killed and started again does not take its share twice', async () => {
     const dir = owned(new TempDir()).path;
     const killed = await member(undefined, { dir });
-    for (let calls = 0; calls < 6; calls++) killed.take(limit('a'));
+    for (let calls = 0; calls < 6; calls++) await killed.take(limit('a'));
     appendFileSync(join(dir, 'rate-counts.jsonl'), '\0\0\n["torn');
     expect(await admitted([await member(undefined, { dir })], limit('a'))).toBe(4);
     expect(await admitted([await member(undefined, { dir })], limit('a'))).toBe(0);

@@ -108,7 +108,7 @@ export class LockService {
         reason: reason ?? earlier?.reason ?? null,
         until: endsLater ? earlier.until : until,
       });
-      return { ...(await this.publish(tx, lock)), unknownClient: unknown.includes('client') };
+      return this.publish(tx, lock, unknown.includes('client'));
     });
   }
 
@@ -201,7 +201,7 @@ export class LockService {
     return change;
   }
 
-  private async publish(tx: TenantTransaction, lock: Lock): Promise<LockChange> {
+  private async publish(tx: TenantTransaction, lock: Lock, unknownClient = false): Promise<LockChange> {
     await tx.db.save(lock);
     const { id: lockId, agent: agentId, userId, client: clientId, server, until, confirm, alertId } = lock;
     const event = lock.liftedAt ? 'lock.lifted' : 'lock.set';
@@ -209,6 +209,6 @@ export class LockService {
     const coveredBy = (await around(tx, lock)).filter(
       (other) => other.id !== lock.id && !other.confirm && covers(other, lock),
     );
-    return { lock, coveredBy, unknownClient: false, serial: await this.serials.raiseRevocation(tx) };
+    return { lock, coveredBy, unknownClient, serial: await this.serials.raiseRevocation(tx) };
   }
 }
