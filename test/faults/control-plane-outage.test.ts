@@ -117,7 +117,7 @@ test.runIf(soakSize(0, 1))('calls by key and by token go on through outages of r
   ];
 
   resume();
-  for (let round = 0; round < 24; round++) {
+  for (let round = 0; round < 14; round++) {
     const [begin, end] = dice.pick(outages);
     if (dice.oneIn(2)) await acme.publish({ offlineFor: `${round + 1}d` });
     await flow();

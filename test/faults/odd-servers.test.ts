@@ -118,10 +118,13 @@ describe("a caller's session that has stopped answering", () => {
   const odd = serverWith({ before, tools: { jam: {}, echo: {} } }, { timeout: '1s' });
 
   test('is replaced', async () => {
+    const echo = () => odd.call('echo').then(outcomeOf);
+    // Opening a session counts towards the short timeout.
+    await expect.poll(echo).toBe('success');
     expect(refusalOf(await odd.call('jam'))).toMatchObject({ code: 'TIMEOUT', mayHaveRun: true });
 
-    await expect.poll(() => odd.calls[0].session.open, { timeout: 20_000 }).toBe(false);
-    expect(outcomeOf(await odd.call('echo'))).toBe('success');
+    await expect.poll(() => odd.calls.at(-1).session.open, { timeout: 20_000 }).toBe(false);
+    await expect.poll(echo).toBe('success');
   });
 });
 
