@@ -36,7 +36,10 @@ function troubleOf(error: unknown): Trouble {
   if (error instanceof Trouble) return error;
   if (error instanceof Declined) return new Trouble('unavailable', `was refused: ${error.message.replace(/\.$/, '')}`);
   process.stderr.write(`${(error as Error).stack}\n`);
-  return new Trouble('unavailable', "got an answer that it does not understand; the gateway's log has more");
+  return new Trouble(
+    'unavailable',
+    "got an answer that it does not understand; the gateway's log has more at level info",
+  );
 }
 
 async function answer(tool: Tool, args: Record<string, unknown>, call: Call) {
