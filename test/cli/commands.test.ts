@@ -202,14 +202,18 @@ test('a wrong key, an absent control plane and a busy port each fail with their 
 
 test("the gateway's process loads none of the control plane, and the bundle has its licences", () => {
   const dist = join(repositoryRoot, 'dist');
-  const loaded = new Set(['cli.js', 'up-gateway.js']);
-  let code = '';
-  for (const file of loaded) {
-    const text = readFileSync(join(dist, file), 'utf8');
-    for (const [, name] of text.matchAll(/^import .*"\.\/(.+)";$/gm))
-      if (existsSync(join(dist, name))) loaded.add(name);
-    code += text;
+  function codeFrom(entry, imports) {
+    const loaded = new Map([[entry, '']]);
+    for (const file of loaded.keys()) {
+      loaded.set(file, readFileSync(join(dist, file), 'utf8'));
+      for (const [, name] of loaded.get(file).matchAll(imports))
+        if (!loaded.has(name) && existsSync(join(dist, name))) loaded.set(name, '');
+    }
+    return [...loaded.values()].join('');
   }
+  // The command line loads the control plane when asked to. The gateway must not, not even later.
+  const code =
+    codeFrom('cli.js', /^import .*"\.\/(.+)";$/gm) + codeFrom('up-gateway.js', /(?:from |import ?\(?)"\.\/(.+?)"/g);
   expect(code).toContain('apps/gateway/src/');
   expect(code.match(/node_modules\/(typeorm|graphql|bullmq|fastify|pg)\/|apps\/control-plane\//)?.[0]).toBeUndefined();
   expect(readFileSync(join(dist, 'THIRD-PARTY-NOTICES.txt'), 'utf8')).toMatch(/^commander \d.*\n\n.*MIT License/m);

@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import {
   type Bundle,
@@ -16,7 +15,6 @@ import {
   ToolgateError,
   withSecrets,
 } from '@toolgate/contracts';
-import { decodeText } from '@toolgate/contracts/text';
 import { decodeJwt } from 'jose';
 import { split } from 'shlex';
 import type { GatewaySettings } from '../settings.ts';
@@ -66,8 +64,8 @@ export class Operator {
   async readOwnConfig(): Promise<void> {
     const { trustedConfig, log } = this.settings;
     if (!trustedConfig) return;
-    const { readConfigFile } = await import('@toolgate/contracts/config-file');
-    const file = readConfigFile(await readFile(trustedConfig).then(decodeText, () => ''));
+    const { readTrustedConfig } = await import('./trusted-config.ts');
+    const file = await readTrustedConfig(trustedConfig);
     if (!file.ok)
       return log.warn({ file: trustedConfig }, 'The trusted config cannot be read; its last good version still counts');
     this.#ownServers = Object.values(file.config.servers);
