@@ -9,6 +9,8 @@ interface Claim {
  * one alone gets half, and a greedy one never takes the last of it.
  */
 export class Budget {
+  /** The most that one owner can hold. */
+  readonly mostForOne: number;
   #free: number;
   readonly #held = new Map<string, number>();
   readonly #waiting = new Set<Claim>();
@@ -16,6 +18,7 @@ export class Budget {
   /** It grows to suit the `largest` claim. */
   constructor(size: number, largest: number) {
     this.#free = Math.max(size, 2 * largest);
+    this.mostForOne = this.#free / 2;
   }
 
   fits(owner: string, bytes: number): boolean {

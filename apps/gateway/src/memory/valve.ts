@@ -45,6 +45,11 @@ export class Valve {
     });
   }
 
+  /** Whether a large message is being read, and has its room. */
+  get hasRoom(): boolean {
+    return this.#release !== undefined && !this.waiting;
+  }
+
   release(): void {
     this.#release?.();
     this.#release = undefined;

@@ -22,7 +22,7 @@ export class Transport {
   readonly logMask: Mask;
   readonly #mask: Mask;
   readonly #http: HttpClient | undefined;
-  readonly #pace = new Pace();
+  readonly #pace: Pace;
   readonly #connections = new Set<Connection>();
   #closed = false;
   #logged = { second: 0, lines: 0 };
@@ -35,6 +35,7 @@ export class Transport {
   ) {
     this.#mask = new Mask(destination.credentials);
     this.logMask = new Mask([...destination.credentials, ...destination.settings]);
+    this.#pace = new Pace(limits.results.budget.mostForOne);
     this.#http = destination.kind === 'http' ? new HttpClient(destination, limits.results, this.#pace) : undefined;
   }
 

@@ -3,13 +3,14 @@ import { createServer } from 'node:http';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Budget } from '../../memory/budget.ts';
 import { HttpClient } from './http-client.ts';
+import { Pace } from './pace.ts';
 
 /** Sends one request to a server that answers with `respond`, and resolves when the first bytes are back. */
 async function exchange(respond) {
   const server = createServer((_, response) => respond(response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const results = { budget: new Budget(1e6, 1e6), owner: 'server', limit: 1e6 };
-  const client = new HttpClient({ url: `http://127.0.0.1:${server.address().port}/` }, results);
+  const client = new HttpClient({ url: `http://127.0.0.1:${server.address().port}/` }, results, new Pace(1e6));
   onTestFinished(async () => {
     await client.close();
     server.close();

@@ -8,6 +8,7 @@ const READ_MS_PER_BYTE = 2 / 1e6;
 /** An answer pays for the notices and the pieces that came ahead of it. */
 const ANSWER_MS = 1;
 const ANSWER_MS_PER_CHARACTER = 10 / 1e6;
+const MOST_BYTES_PER_CHARACTER = 3;
 
 /**
  * Stops reading from a server while its output costs time and answers nothing, so that a flood waits in the server's
@@ -17,6 +18,12 @@ export class Pace {
   readonly #share = new ThreadShare(BURST_MS, LONGEST_WAIT_MS);
   #began = 0;
   #hasAnswered = false;
+  #creditBytes: number;
+
+  /** Large answers pay only at their end, so they are read on credit: as many bytes as the server may have unfinished. */
+  constructor(private readonly mostCreditBytes: number) {
+    this.#creditBytes = mostCreditBytes;
+  }
 
   /** A chunk is about to be read. */
   begin(): void {
@@ -27,12 +34,16 @@ export class Pace {
   answered(characters: number): void {
     this.#hasAnswered = true;
     this.#share.spend(-ANSWER_MS - characters * ANSWER_MS_PER_CHARACTER);
+    this.#creditBytes = Math.min(this.#creditBytes + characters * MOST_BYTES_PER_CHARACTER, this.mostCreditBytes);
   }
 
   /** The chunk has been read. A `valve` that waits for room will resume the flow itself. */
   end(bytes: number, flow: Flow, valve?: Valve): void {
     if (this.#hasAnswered) return;
-    this.#share.spend(performance.now() - this.#began + bytes * READ_MS_PER_BYTE);
+    const onCredit = valve?.hasRoom ? Math.min(bytes, this.#creditBytes) : 0;
+    this.#creditBytes -= onCredit;
+    const costMs = performance.now() - this.#began + bytes * READ_MS_PER_BYTE;
+    this.#share.spend(Math.max(costMs - onCredit * ANSWER_MS_PER_CHARACTER, 0));
     if (this.#share.waitMs === 0) return;
     flow.pause();
     this.#resumeLater(flow, valve);
