@@ -4,18 +4,16 @@ import { LRUCache } from 'lru-cache';
 import { assertValidSchema, type Dialect, dialectsFor } from './dialects.ts';
 import { lengthKeywords } from './lengths.ts';
 import { compilePattern } from './patterns.ts';
-import { ThreadShare } from './thread-share.ts';
+import { SlowChecks } from './slow-checks.ts';
 import { withTimeLimit } from './time-limit.ts';
 
 /** Says what is wrong with a value, naming the field, or gives undefined. */
-export type Validator = (json: { value: unknown; text: string }) => string | undefined;
+export type Validator = (json: { value: unknown; text: string }, caller?: string) => string | undefined;
 
 type JsonObject = Record<string, unknown>;
 
 const MAX_SCHEMA_CHARACTERS = 1024 * 1024;
 const COMPILE_LIMIT_MS = 2000;
-const CHECK_LIMIT_MS = 250;
-const SLOW_CHECK_MS = 50;
 
 // These two are not JSON Schema's, and their expressions backtrack or hold state.
 const { url: _url, byte: _byte, ...formats } = fullFormats;
@@ -60,22 +58,11 @@ function compileAs(Dialect: Dialect, schema: JsonObject, text: string): Validato
   }).removeKeyword('id');
   for (const definition of lengthKeywords) ajv.removeKeyword(definition.keyword).addKeyword(definition);
   const validate = ajv.compile(schema);
-  const share = new ThreadShare(2 * CHECK_LIMIT_MS, 20 * CHECK_LIMIT_MS);
-  /** A limit on each check alone would let one schema have the thread, check after check. */
-  function validateInTime(value: unknown, length: number): boolean {
-    const [began, forLength] = [performance.now(), length / 5000];
+  const slowChecks = mayBeSlow ? new SlowChecks() : undefined;
+  return ({ value, text: input }, caller = '') => {
+    if (slowChecks?.bars(caller)) return 'checks against its schema have been too slow; try again in some seconds';
     try {
-      return withTimeLimit(CHECK_LIMIT_MS + forLength, () => validate(value));
-    } finally {
-      // A busy machine stalls a quick check now and then, which must not count.
-      const tookMs = performance.now() - began - forLength;
-      if (tookMs > SLOW_CHECK_MS) share.spend(Math.min(tookMs, CHECK_LIMIT_MS));
-    }
-  }
-  return ({ value, text: input }) => {
-    if (mayBeSlow && share.waitMs > 0) return 'checks against its schema have been too slow; try again in some seconds';
-    try {
-      const valid = mayBeSlow ? validateInTime(value, input.length) : validate(value);
+      const valid = slowChecks ? slowChecks.run(caller, input.length, () => validate(value)) : validate(value);
       return valid ? undefined : [...new Set(validate.errors?.slice(0, 3).map(describe))].join('; ');
     } catch {
       return 'the value is too complex to check against its schema';

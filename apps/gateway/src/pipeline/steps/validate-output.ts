@@ -42,7 +42,7 @@ const invalid = (problem: string): Refusal => ({
 
 /** `checked` says whether a schema applied. */
 export function validateOutput(
-  { pinned, target }: ResolvedCall,
+  { viewer, pinned, target }: ResolvedCall,
   result: Json<JsonObject>,
 ): { checked: boolean; refusal?: Refusal } {
   const { content, isError } = result.value;
@@ -51,6 +51,7 @@ export function validateOutput(
   const [own, added] = [pinned?.validateOutput, adminValidator(target.entry)];
   if (isError === true || !(own ?? added)) return { checked: false };
   const data = result.get('structuredContent') ?? (own ? undefined : dataInText(result));
-  const problem = data ? (own?.(data) ?? added?.(data)) : 'it has no structured content';
+  const { id } = viewer.caller;
+  const problem = data ? (own?.(data, id) ?? added?.(data, id)) : 'it has no structured content';
   return { checked: true, refusal: problem ? invalid(`it breaks the tool's output schema, as ${problem}`) : undefined };
 }
