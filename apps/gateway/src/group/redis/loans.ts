@@ -1,5 +1,8 @@
 import { join } from 'node:path';
-import { Journal } from '../journal.ts';
+import { Journal, type Noted } from '../journal.ts';
+
+/** With its length, so that a clock that is set back cannot prolong it. */
+const noted = (key: string, ms: number): Noted => [key, ms, Math.ceil(ms)];
 
 /** The allowances of which some gateway may have taken more than its share, which is then not there to fall back on. */
 export class Loans {
@@ -13,19 +16,19 @@ export class Loans {
 
   constructor(dataDir: string) {
     this.#journal = new Journal(join(dataDir, 'rate-loans.jsonl'), () =>
-      [...this.#ends].map(([key, end]) => [key, end - performance.now()]),
+      [...this.#ends].map(([key, end]) => noted(key, end - performance.now())),
     );
   }
 
   /** For a gateway that starts without Redis: those that it knew of before. */
   recall(): void {
-    for (const [key, ms] of this.#journal.read()) this.#extend(key, ms);
+    for (const [key, ms, most = ms] of this.#journal.read()) this.#extend(key, Math.min(ms, most));
   }
 
   note(key: string, serial: number, ms: number): void {
     this.known = serial;
     this.#extend(key, ms);
-    this.#journal.add([[key, ms]]);
+    this.#journal.add([noted(key, ms)]);
   }
 
   /** For a Redis that has lost its data. */
