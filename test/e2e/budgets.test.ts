@@ -28,7 +28,16 @@ test('240 single mails count like one to 240 people, over two gateways and a res
   expect(refusalOf(refused[0]).retryAfterMs).toBeGreaterThan(23 * 3_600_000);
   expect(await acme.auditEventOf(refused[0])).toMatchObject({ decision: 'deny', rule: 'recipients' });
   expect((await acme.tenant.cli('budgets', 'list', '--json')).json()).toEqual([
-    { name: 'recipients', by: 'tenant', holder: 'tenant', used: 200, remaining: 0, max: 200, per: '1d' },
+    {
+      name: 'recipients',
+      by: 'tenant',
+      holder: 'tenant',
+      used: 200,
+      remaining: 0,
+      max: 200,
+      per: '1d',
+      closedUntil: null,
+    },
   ]);
 });
 

@@ -143,3 +143,18 @@ test('on SIGTERM, a call in flight is finished and recorded before the child end
   expect(pidsOf(crm).filter(isRunning)).toEqual([]);
   expect(await acme.auditEventOf(await call)).toMatchObject({ result: 'success' });
 });
+
+test('a call that comes while a shared server is still starting waits for it', async () => {
+  let started = Promise.resolve();
+  await using crm = await startUpstream({ transport: 'stdio', before: () => started });
+  await using acme = await deploy({ servers: { crm: crm.config({ shared: true }) } });
+  let start;
+  started = new Promise((resolve) => (start = resolve));
+  await acme.gateway.restart();
+
+  const ada = await acme.connect();
+  const call = ada.call('crm__echo', { n: 1 });
+  await ada.request('ping');
+  start();
+  expect(textOf(await call)).toBe('{"n":1}');
+});

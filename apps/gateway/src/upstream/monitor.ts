@@ -77,12 +77,15 @@ export class Monitor {
 
   /** Takes what the server told a newer session. If that is news, the gateway's own session has outlived an update. */
   compare(facts: ServerFacts): void {
-    const [seen, own] = [facts, this.facts].map((each) => JSON.stringify([each?.serverVersion, each?.instructions]));
+    const { current } = this.slot;
+    if (!current) return;
+    const [seen, own] = [facts, current.session.facts].map((each) =>
+      JSON.stringify([each?.serverVersion, each?.instructions]),
+    );
     // Once for each piece of news, since replicas that disagree would otherwise keep it reconnecting.
-    const isNews = seen !== own && seen !== this.#lastSeen;
-    if (!isNews || !this.slot.current) return;
+    if (seen === own || seen === this.#lastSeen) return;
     this.#lastSeen = seen;
-    this.slot.retire(this.slot.current);
+    this.slot.retire(current);
   }
 
   /** Runs `work` in a short session under the gateway's own credential, which meets the server as a new caller would. */
