@@ -1,6 +1,6 @@
 # From the repository's root:
-#   docker build -f deploy/Dockerfile --target gateway -t toolgate-gateway:0.1.0 .
-#   docker build -f deploy/Dockerfile --target control-plane -t toolgate-control-plane:0.1.0 .
+#   docker build -f deploy/Dockerfile --target gateway -t toolgate-gateway:0.2.0 .
+#   docker build -f deploy/Dockerfile --target control-plane -t toolgate-control-plane:0.2.0 .
 
 FROM node:24-trixie-slim AS build
 WORKDIR /src

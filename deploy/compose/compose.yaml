@@ -48,7 +48,7 @@ services:
 
   control-plane:
     <<: *confined
-    image: toolgate-control-plane:0.1.0
+    image: toolgate-control-plane:0.2.0
     pull_policy: build
     build: { context: ../.., dockerfile: deploy/Dockerfile, target: control-plane }
     depends_on:
@@ -71,7 +71,7 @@ services:
   gateway:
     <<: *confined
     profiles: [gateway]
-    image: toolgate-gateway:0.1.0
+    image: toolgate-gateway:0.2.0
     pull_policy: build
     build: { context: ../.., dockerfile: deploy/Dockerfile, target: gateway }
     environment:

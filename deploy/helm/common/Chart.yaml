@@ -2,4 +2,4 @@ apiVersion: v2
 name: toolgate-common
 description: The templates that both of Toolgate's charts use
 type: library
-version: 0.1.0
+version: 0.2.0
