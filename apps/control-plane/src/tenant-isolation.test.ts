@@ -151,35 +151,39 @@ test('no subscription stirs when something happens in another tenant', async () 
   expect((await Promise.all(foreign)).filter((event) => !event.done)).toEqual([]);
 });
 
-test('no operation shows or changes what belongs to another tenant, whatever ids it is given', async () => {
-  const before = await rowsOf(acme);
-  const ids = [...new Set(before.map(({ id }) => id).filter(Boolean)), acme.slug];
-  // Both tenants have these names. The long form tries all of them, and ids also where the schema asks for none.
-  const names = ['crm', 'dana', 'portal', 'find', 'crm__find', 'guard'].slice(0, soakSize(3, 6));
-  const texts = [acme.adminId, acme.slug, ...names, `tenant: ${acme.slug}`];
-  const wantsId = (input) => soakSize(0, 1) || takesId(input);
+test(
+  'no operation shows or changes what belongs to another tenant, whatever ids it is given',
+  async () => {
+    const before = await rowsOf(acme);
+    const ids = [...new Set(before.map(({ id }) => id).filter(Boolean)), acme.slug];
+    // Both tenants have these names. The long form tries all of them, and ids also where the schema asks for none.
+    const names = ['crm', 'dana', 'portal', 'find', 'crm__find', 'guard'].slice(0, soakSize(3, 6));
+    const texts = [acme.adminId, acme.slug, ...names, `tenant: ${acme.slug}`];
+    const wantsId = (input) => soakSize(0, 1) || takesId(input);
 
-  for (const { name, args, send } of operations) {
-    const withIds = args.some(wantsId) ? ids.flatMap((id) => combinations(args, id, wantsId)) : [];
-    const tries = new Set(
-      [...withIds, ...texts.flatMap((text) => combinations(args, text))].map((each) => JSON.stringify(each)),
-    );
-    for (const variables of tries) {
-      const answer = JSON.stringify(await send(outsider.admin, JSON.parse(variables)));
-      const leaked = [acme.mark, ...ids].filter((secret) => answer.includes(secret) && !variables.includes(secret));
-      expect(leaked, `${name} ${variables}`).toEqual([]);
-      expect(answer, `${name} ${variables}`).not.toMatch(/"(INTERNAL|GRAPHQL_\w+|BAD_USER_INPUT|QUERY_TOO_COMPLEX)"/);
+    for (const { name, args, send } of operations) {
+      const withIds = args.some(wantsId) ? ids.flatMap((id) => combinations(args, id, wantsId)) : [];
+      const tries = new Set(
+        [...withIds, ...texts.flatMap((text) => combinations(args, text))].map((each) => JSON.stringify(each)),
+      );
+      for (const variables of tries) {
+        const answer = JSON.stringify(await send(outsider.admin, JSON.parse(variables)));
+        const leaked = [acme.mark, ...ids].filter((secret) => answer.includes(secret) && !variables.includes(secret));
+        expect(leaked, `${name} ${variables}`).toEqual([]);
+        expect(answer, `${name} ${variables}`).not.toMatch(/"(INTERNAL|GRAPHQL_\w+|BAD_USER_INPUT|QUERY_TOO_COMPLEX)"/);
+      }
     }
-  }
 
-  expect(await rowsOf(acme)).toEqual(before);
-  // The same walk does find these things when their owner asks.
-  const seenByOwner = [];
-  for (const { kind, args, send } of operations) {
-    if (kind === 'query') seenByOwner.push(await send(acme.admin, combinations(args, acme.adminId)[0]));
-  }
-  for (const secret of [acme.mark, ...ids]) expect(JSON.stringify(seenByOwner)).toContain(secret);
-}, 180_000);
+    expect(await rowsOf(acme)).toEqual(before);
+    // The same walk does find these things when their owner asks.
+    const seenByOwner = [];
+    for (const { kind, args, send } of operations) {
+      if (kind === 'query') seenByOwner.push(await send(acme.admin, combinations(args, acme.adminId)[0]));
+    }
+    for (const secret of [acme.mark, ...ids]) expect(JSON.stringify(seenByOwner)).toContain(secret);
+  },
+  soakSize(180_000, 900_000),
+);
 
 async function allowed(client, among) {
   const names = [];

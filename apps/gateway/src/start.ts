@@ -1,11 +1,9 @@
 import { once } from 'node:events';
-import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Spool } from '@toolgate/audit-log';
-import { ToolgateError } from '@toolgate/contracts';
 import { ServerCertificate } from '@toolgate/serving';
 import { gatewayService, Telemetry } from '@toolgate/telemetry';
-import { lock } from 'proper-lockfile';
+import { lockFolder } from './folder-lock.ts';
 import { Gateway } from './gateway.ts';
 import { loadSharing } from './group/open.ts';
 import { tuneHeap } from './heap.ts';
@@ -26,27 +24,6 @@ export interface RunningGateway {
   stop(delayMs?: number): Promise<void>;
 }
 
-/** Two gateways on one folder would fork its audit chain. After `kill -9`, the lock goes stale in two seconds. */
-async function lockFolder({ dataDir, log }: GatewaySettings): Promise<() => Promise<void>> {
-  await mkdir(dataDir, { recursive: true, mode: 0o700 });
-  // The lock's exit hook would make this signal fatal. A file at its size limit is a failed write, as on a full disk.
-  process.on('SIGXFSZ', () => undefined);
-  const release = await lock(dataDir, {
-    lockfilePath: join(dataDir, 'gateway.lock'),
-    stale: 2000,
-    retries: { retries: 40, minTimeout: 100, maxTimeout: 100 },
-    onCompromised: (error) => log.error({ err: error }, "Lost the data folder's lock"),
-  }).catch((cause: NodeJS.ErrnoException) => {
-    if (cause.code !== 'ELOCKED') throw cause;
-    throw new ToolgateError(
-      'DATA_DIR_IN_USE',
-      `Another gateway is using ${dataDir}.`,
-      'Stop it, or give this one its own --data-dir.',
-    );
-  });
-  return () => release().catch(() => undefined);
-}
-
 /** Resolves once each server's tools are in force, or that server has been found unreachable. */
 export async function startGateway(settings: GatewaySettings): Promise<RunningGateway> {
   const { dataDir, token, log, signal = new AbortController().signal } = settings;
@@ -62,7 +39,7 @@ export async function startGateway(settings: GatewaySettings): Promise<RunningGa
   };
   try {
     const share = await loadSharing(settings.redisUrl);
-    cleanups.push(await lockFolder(settings));
+    cleanups.push(await lockFolder(dataDir, log));
     const telemetry = new Telemetry(log);
     const server = new InboundServer(settings, telemetry, certificate);
     cleanups.push(() => server.close());

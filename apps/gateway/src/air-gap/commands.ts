@@ -1,14 +1,11 @@
 import { copyFile, mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { carriedAnswer, type CarriedAnswer, ToolgateError } from '@toolgate/contracts';
-import { check } from 'proper-lockfile';
+import { isRunning } from '../folder-lock.ts';
 import { identityIn } from '../sync/enrollment.ts';
 import { readCarried, writeCarried } from './carried-file.ts';
 import { enrollByFile, requestEnrollment } from './enrollment.ts';
 import { Errand, type Outcome } from './errands.ts';
-
-const isRunning = (dataDir: string) => check(dataDir, { lockfilePath: join(dataDir, 'gateway.lock'), stale: 10_000 });
 
 /** False if the gateway has still to enrol. */
 async function isEnrolled(dataDir: string): Promise<boolean> {
