@@ -95,8 +95,8 @@ export class StdioChannel implements Channel {
   }
 
   send(text: string, delivery: Delivery): void {
-    // One write for all messages of a turn of the event loop: each write wakes the other process.
-    if (!this.#queued) setImmediate(this.#flush);
+    // One write for the calls that were recorded together: each write wakes the other process.
+    if (!this.#queued) process.nextTick(this.#flush);
     this.#queued += `${text}\n`;
     if (this.#queued.length > FULL_WRITE) this.#flush();
     delivery.sent = true;
