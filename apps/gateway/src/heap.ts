@@ -1,5 +1,5 @@
 import { constants, type NodeGCPerformanceDetail, type PerformanceEntry, PerformanceObserver } from 'node:perf_hooks';
-import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 
 /** The garbage that may gather between full collections. Each costs as much as the live heap is large. */
 const SLACK_BYTES = 33_000_000;
@@ -10,7 +10,8 @@ const isFull = (entry: PerformanceEntry & { detail?: NodeGCPerformanceDetail }):
 
 /** V8 would let garbage reach four times the live heap, as if the machine's memory were all ours. */
 function limitGrowth(): void {
-  const wanted = Math.round((100 * SLACK_BYTES) / getHeapStatistics().used_heap_size);
+  const old = getHeapSpaceStatistics().filter((space) => !space.space_name.startsWith('new_'));
+  const wanted = Math.round((100 * SLACK_BYTES) / old.reduce((sum, space) => sum + space.space_used_size, 0));
   setFlagsFromString(`--heap-growing-percent=${Math.min(Math.max(wanted, GROWTH_PERCENT.least), GROWTH_PERCENT.most)}`);
 }
 
