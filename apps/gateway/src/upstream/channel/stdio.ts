@@ -98,8 +98,9 @@ export class StdioChannel implements Channel {
     // One write for the calls that were recorded together: each write wakes the other process.
     if (!this.#queued) process.nextTick(this.#flush);
     this.#queued += `${text}\n`;
-    if (this.#queued.length > FULL_WRITE) this.#flush();
+    // Before the write, which can close the channel and so tell the caller whether the call may have run.
     delivery.sent = true;
+    if (this.#queued.length > FULL_WRITE) this.#flush();
     if (delivery.id === undefined) delivery.settle(undefined);
   }
 
