@@ -1,4 +1,4 @@
-# Run ./init.sh first. docs/install.md has the other steps.
+# Run ./init.sh first. docs/topics/install.md has the other steps.
 name: toolgate
 
 x-confined: &confined

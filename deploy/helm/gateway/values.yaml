@@ -75,7 +75,7 @@ route:
   parentRefs: []
   # Where that Gateway's pods run.
   proxyNamespace: envoy-gateway-system
-  # Adds a BackendTrafficPolicy, for Envoy Gateway 1.6 or later. With another implementation, see docs/install.md.
+  # Adds a BackendTrafficPolicy, for Envoy Gateway 1.6 or later. With another implementation, see docs/topics/install.md.
   envoyGateway: true
 
 # Or an Ingress. The chart's own annotations are those of ingress-nginx, which is retired.

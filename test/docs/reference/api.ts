@@ -68,7 +68,7 @@ export function apiReference(sdl: string): string {
   );
   return page(
     'API reference',
-    'A result holds either `ok` or an `error`, which is a [`Failure`](#type-failure). A page holds `nodes` and `nextCursor`. [API and SDK](../api.md) covers keys, errors and limits.',
+    'A result holds either `ok` or an `error`, which is a [`Failure`](#type-failure). A page holds `nodes` and `nextCursor`. [API and SDK](../topics/api.md) covers keys, errors and limits.',
     ...Object.entries(roots).flatMap(([title, root]) => [
       `## ${title}`,
       ...Object.values(root.getFields()).flatMap(describeOperation),

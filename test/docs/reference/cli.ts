@@ -31,7 +31,7 @@ export function cliReference(): string {
   const link = (command: Command) => [`[${nameOf(command)}](#${command.name()})`, prose(command.description())];
   return page(
     'Command reference',
-    'Every command also takes `--json` and `--help`. [The command line](../cli.md) says what they have in common.',
+    'Every command also takes `--json` and `--help`. [The command line](../topics/cli.md) says what they have in common.',
     table(['Command', 'Does'], subcommandsOf(program).map(link)),
     ...allUnder(program).flatMap(describe),
   );

@@ -51,7 +51,7 @@ export function configReference(): string {
   ]);
   return page(
     'toolgate.yaml reference',
-    'Every key. `NAME` is a name that you choose, and `[]` an item of a list. [toolgate.yaml](../configuration.md) introduces the file.',
+    'Every key. `NAME` is a name that you choose, and `[]` an item of a list. [toolgate.yaml](../topics/configuration.md) introduces the file.',
     table(
       head,
       sections.flatMap(({ rows }) => (rows.length === 1 ? rows : [])),
