@@ -216,6 +216,11 @@ test('with an ordinary database owner, a bad file or key is refused, and an unan
   expect((await on('second', 'restore', 'whole', ...key)).json()).toMatchObject([{ restored: true }]);
   await sql(urlOf('second'), 'DROP TABLE toolgate_restored');
 
+  // A lease that is longer than a stranger may send.
+  await sql(
+    postgres.url.replace(/postgres$/, 'first'),
+    `INSERT INTO superseded SELECT '${acme.tenant.id}', 'other', repeat('x', 2000) || n, n FROM generate_series(1, 3500) AS n`,
+  );
   await api.locks.lock({ agent: 'ada' }, { waitMs: 30_000 });
   await Promise.all([acme.gateway.stop(), plane.stop()]);
   await plane.start({ env: { DATABASE_URL: urlOf('second') } });

@@ -62,6 +62,7 @@ export class SyncClient {
     localLocks: [],
     spool: { backlogEvents: 0, usedBytes: 0, limitBytes: 2 ** 32, secondsUntilFull: null, problem: null },
   };
+  private heldLease: string | undefined;
   private serials: Pick<PollRequest, 'bundleSerial' | 'revocationSerial'> = {
     bundleSerial: null,
     revocationSerial: null,
@@ -107,7 +108,13 @@ export class SyncClient {
     const bundle = answer.bundle ? await signedBundle.verify(answer.bundle, this.enrollment.signingKey) : undefined;
     if (bundle) this.status.active = { serial: bundle.serial, configVersion: bundle.configVersion };
     this.serials = { bundleSerial: this.status.active?.serial ?? null, revocationSerial: lease.revocationSerial };
+    this.heldLease = answer.lease;
     return { lease, bundle };
+  }
+
+  /** As after a restore. */
+  async showLease(): Promise<void> {
+    await post(this.url + syncPaths.showLease, { format: FORMAT, lease: this.heldLease });
   }
 
   async leave(): Promise<void> {

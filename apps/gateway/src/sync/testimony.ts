@@ -1,4 +1,4 @@
-import { FORMAT, RESTORED } from '@toolgate/contracts';
+import { FORMAT, MAX_OPEN_LEASE_BYTES, RESTORED } from '@toolgate/contracts';
 import { signedLease } from '@toolgate/signing';
 import { z } from 'zod';
 import type { Connection } from './connection.ts';
@@ -15,7 +15,8 @@ export const successionsIn = (lease: string | undefined) => (lease ? signedLease
 export async function testify(connection: Connection, lease: string | undefined, bundle: () => Promise<string | null>) {
   const { client, stopping: signal } = connection;
   const answer = z.object({});
-  if (lease) await client.post('showLease', { body: { format: FORMAT, lease }, answer, signal });
-  const body = { format: FORMAT, bundle: await bundle(), successions: successionsIn(lease) };
+  const long = lease && lease.length > MAX_OPEN_LEASE_BYTES ? lease : undefined;
+  if (lease && !long) await client.post('showLease', { body: { format: FORMAT, lease }, answer, signal });
+  const body = { format: FORMAT, bundle: await bundle(), successions: successionsIn(lease), lease: long };
   await client.post('showBundle', { body, answer, bearer: await connection.proof(), signal });
 }

@@ -177,3 +177,32 @@ test('a gateway that hangs up goes offline, so that nobody waits for it', async 
   await acme.apply({ servers: { crm } });
   expect(await acme.admin.gateways.waitForSync()).toEqual([]);
 });
+
+test.each([
+  ['knew what it has dropped', 10_000, ['pat']],
+  ['is older than that', 0, ['max', 'pat']],
+])(
+  'a lease keeps 10,000 changes of a kind, and errs on the safe side for a backup that %s',
+  async (_, backupAt, disabled) => {
+    const acme = await plane.createTenant();
+    const sql = (text, ...more) => plane.sql(text, [acme.tenantId, ...more]);
+    const users = (role) => ({
+      max: { email: 'max@example.com', role: 'manager' },
+      pat: { email: 'pat@example.com', role },
+    });
+    await acme.apply({ users: users('manager') });
+    await sql(`INSERT INTO superseded SELECT $1, 'role', 'usr_' || at, at FROM generate_series(1, 10000) AS at`);
+    await acme.apply({ users: users('viewer') });
+    const gateway = await acme.enroll();
+    const { superseded } = (await gateway.poll()).lease.withdrawn;
+    expect(superseded).toHaveLength(10_001);
+    expect(superseded.filter(({ at }) => at === 1)).toEqual([{ kind: 'role', id: '*', at: 1 }]);
+
+    await sql('DELETE FROM superseded WHERE tenant_id = $1 AND at > $2', backupAt);
+    await sql('DELETE FROM gateway_leases WHERE tenant_id = $1');
+    await gateway.showLease();
+
+    const people = await acme.admin.users.list().toArray();
+    expect(people.flatMap(({ name, status }) => (status === 'disabled' ? [name] : [])).sort()).toEqual(disabled);
+  },
+);
