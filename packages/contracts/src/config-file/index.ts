@@ -6,7 +6,7 @@ import { readYamlFile, type Refused, type YamlFile } from './yaml-file.ts';
 export type { Format } from './format.ts';
 export { locateIn, type Outline } from './outline.ts';
 export { MAX_CONFIG_BYTES } from './values.ts';
-export { readYamlFile, type Refused } from './yaml-file.ts';
+export { inReadingOrder, MAX_PROBLEMS, readYamlFile, type Refused } from './yaml-file.ts';
 
 export type ConfigFile = Omit<YamlFile<typeof configSchema>, 'value'> & { config: Config };
 export type ConfigFileResult = ConfigFile | Refused;

@@ -23,7 +23,14 @@ export interface Refused {
   problems: ConfigProblem[];
 }
 
-const MAX_PROBLEMS = 100;
+export const MAX_PROBLEMS = 100;
+
+/** Of problems with positions. Each is reported once, also where an anchor repeats it or it breaks two checks. */
+export function inReadingOrder(problems: ConfigProblem[]): ConfigProblem[] {
+  const distinct = new Map(problems.toReversed().map((each) => [`${each.line}:${each.column} ${each.message}`, each]));
+  const inOrder = [...distinct.values()].reverse().sort((a, b) => a.line! - b.line! || a.column! - b.column!);
+  return inOrder.slice(0, MAX_PROBLEMS);
+}
 
 const refuseWhole = (message: string, remedy: string): Refused => ({
   ok: false,
@@ -46,12 +53,7 @@ export function readYamlFile<Schema extends z.ZodType>(
     const { line, col } = lines.linePos(offset);
     return { ...problem, line, column: col };
   };
-  const refuse = (mistakes: Mistake[]): Refused => {
-    // One mistake is reported once, also where an anchor repeats it or it breaks two checks.
-    const distinct = new Map(mistakes.toReversed().map((each) => [`${each.offset} ${each.message}`, each]));
-    const inOrder = [...distinct.values()].reverse().sort((a, b) => a.offset - b.offset);
-    return { ok: false, problems: inOrder.slice(0, MAX_PROBLEMS).map(positioned) };
-  };
+  const refuse = (mistakes: Mistake[]): Refused => ({ ok: false, problems: inReadingOrder(mistakes.map(positioned)) });
 
   const syntax = parseSyntax(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), lines, format.remedies);
   if ('offset' in syntax) return refuse([syntax]);

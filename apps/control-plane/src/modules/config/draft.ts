@@ -1,11 +1,9 @@
 import type { Config, ConfigDocument, ConfigProblem } from '@toolgate/contracts';
-import { MAX_CONFIG_BYTES, readConfigFile } from '@toolgate/contracts/config-file';
+import { MAX_CONFIG_BYTES, MAX_PROBLEMS, readConfigFile } from '@toolgate/contracts/config-file';
 import { checkConfig } from '@toolgate/policy';
 import { InvalidConfigError } from '../../failure.ts';
 import type { StoredConfig } from './config.service.ts';
 import { type Items, itemsOf, type Section, sectionOf } from './edits.ts';
-
-export const MAX_PROBLEMS = 100;
 
 /** A valid config that is not stored yet. */
 export interface Draft {

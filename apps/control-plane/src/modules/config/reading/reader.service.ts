@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { ToolgateError } from '@toolgate/contracts';
-import { locateIn, type Outline } from '@toolgate/contracts/config-file';
+import { inReadingOrder, locateIn, MAX_PROBLEMS, type Outline } from '@toolgate/contracts/config-file';
 import { checkConfig, parseExpressions } from '@toolgate/policy';
 import { LRUCache } from 'lru-cache';
 import { Service } from '../../../container.ts';
@@ -11,8 +11,8 @@ import type { TenantContext } from '../../../database/tenant-context.ts';
 import { InvalidConfigError } from '../../../failure.ts';
 import { Settings } from '../../../settings.ts';
 import { runInSlices } from '../../../slices.ts';
-import { type Draft, draftOfText, MAX_PROBLEMS } from '../draft.ts';
-import type { Answer, Question } from './thread.ts';
+import { type Draft, draftOfText } from '../draft.ts';
+import type { Answer } from './thread.ts';
 
 /** A text of this length is read in some tens of milliseconds, which is less than a thread takes to start. */
 const SHORT = 64 * 1024;
@@ -38,20 +38,18 @@ export class ConfigReaderService {
     return draft;
   }
 
-  private async readInThread(tenant: TenantContext, source: string): Promise<Draft> {
-    const { document, config, outline: text } = await this.ask(tenant, { source, problems: [] });
+  private async readInThread({ tenantId }: TenantContext, source: string): Promise<Draft> {
+    const run = () => once(new Worker(this.settings.configReader!, { workerData: source }), 'message');
+    const [answer] = (await this.turns.take(tenantId, run)) as [Answer];
+    if (!answer.ok) throw new InvalidConfigError(answer.problems);
+    const { document, config, outline: text } = answer;
+    let outline: Outline | undefined;
+    const locate: Draft['locate'] = (problem) => locateIn((outline ??= JSON.parse(text) as Outline), problem);
+
     // Here and not in the thread, because this is where parsed expressions are kept from one version to the next.
     await runInSlices(parseExpressions(config));
     const problems = checkConfig(config).slice(0, MAX_PROBLEMS);
-    if (problems.length > 0) await this.ask(tenant, { source, problems });
-    let outline: Outline | undefined;
-    return { document, config, locate: (problem) => locateIn((outline ??= JSON.parse(text) as Outline), problem) };
-  }
-
-  private async ask({ tenantId }: TenantContext, workerData: Question) {
-    const run = () => once(new Worker(this.settings.configReader!, { workerData }), 'message');
-    const [answer] = (await this.turns.take(tenantId, run)) as [Answer];
-    if (!answer.ok) throw new InvalidConfigError(answer.problems);
-    return answer;
+    if (problems.length > 0) throw new InvalidConfigError(inReadingOrder(problems.map(locate)));
+    return { document, config, locate };
   }
 }
