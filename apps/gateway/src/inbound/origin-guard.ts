@@ -1,7 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { isLoopback } from '@toolgate/contracts';
 import type { GatewaySettings } from '../settings.ts';
 
-const loopback = /^(localhost|127(\.\d{1,3}){3}|\[?::1\]?)(:\d+)?$/i;
+const withoutPort = (host: string): string => host.replace(/:\d+$/, '');
 
 /** Stops a web page from reaching the gateway through a visitor's browser, such as by DNS rebinding. */
 export class OriginGuard {
@@ -13,22 +14,22 @@ export class OriginGuard {
   constructor({ host, publicHosts, publicUrls, allowOrigins }: GatewaySettings) {
     this.#hosts = [...publicHosts.map((name) => name.toLowerCase()), ...publicUrls.map((url) => new URL(url).host)];
     this.#origins = allowOrigins.map((origin) => origin.toLowerCase().replace(/\/$/, ''));
-    this.#anyHost = !loopback.test(host) && publicHosts.length === 0;
+    this.#anyHost = !isLoopback(host) && publicHosts.length === 0;
   }
 
   /** Why the request is refused, if it is. Adds CORS headers for an origin that the operator has allowed. */
   check({ headers: { host = '', origin }, headers }: IncomingMessage, response: ServerResponse): string | undefined {
-    const local = loopback.test(host);
+    const local = isLoopback(withoutPort(host));
     if (
       !local &&
       !this.#anyHost &&
-      ![host, host.replace(/:\d+$/, '')].some((name) => this.#hosts.includes(name.toLowerCase()))
+      ![host, withoutPort(host)].some((name) => this.#hosts.includes(name.toLowerCase()))
     ) {
       return 'This Host is not allowed. Start the gateway with --public-host to accept it.';
     }
     if (origin === undefined) return undefined;
     if (!this.#origins.includes(origin)) {
-      return local && loopback.test(origin.replace(/^https?:\/\//, ''))
+      return local && isLoopback(withoutPort(origin.replace(/^https?:\/\//, '')))
         ? undefined
         : 'This Origin is not allowed. Start the gateway with --allow-origin to accept it.';
     }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isLoopback } from '@toolgate/values';
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import type { Call } from './call.ts';
 import { parseExactly } from './exact-json.ts';
@@ -63,7 +64,7 @@ export class Api {
     private readonly options: ApiOptions = {},
   ) {
     this.#base = new URL(system.address);
-    const local = /^http:\/\/(localhost|127\.[\d.]+|\[::1\])(:\d+)?$/.test(this.#base.origin);
+    const local = this.#base.protocol === 'http:' && isLoopback(this.#base.hostname);
     const limits = { maxResponseSize: MAX_RESPONSE_BYTES };
     this.#dispatcher = local ? new Agent(limits) : new EnvHttpProxyAgent({ ...limits, proxyTunnel: false });
   }
