@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import type { Sharing, UntrustedRead } from '@toolgate/contracts';
 import { FlowMarks } from '../pipeline/flow-marks.ts';
 import { type Allowance, RateLimiter } from '../pipeline/rate-limiter.ts';
+import { CarryOver } from './carry-over.ts';
 import type { GroupState, GroupTerms } from './group-state.ts';
-import { Journal } from './journal.ts';
 
 /** What an approver is told when a read can be neither named nor ruled out. */
 export const presumedRead = (now: number): UntrustedRead[] => [
@@ -14,14 +14,14 @@ export const presumedRead = (now: number): UntrustedRead[] => [
 export class LocalState implements GroupState {
   readonly limiter = new RateLimiter();
   readonly marks: FlowMarks;
-  readonly #taken: Journal;
+  readonly #taken: CarryOver;
 
   constructor(
     readonly dataDir: string,
     readonly terms: () => GroupTerms,
   ) {
     this.marks = new FlowMarks(join(dataDir, 'flow-marks.json'), () => terms().untrustedFor);
-    this.#taken = new Journal(join(dataDir, 'rate-counts.jsonl'), () =>
+    this.#taken = new CarryOver(join(dataDir, 'rate-counts.jsonl'), () =>
       this.limiter.countedSince(-Infinity).map(({ key, leftMs, count, per }) => [key, leftMs, count, per]),
     );
   }

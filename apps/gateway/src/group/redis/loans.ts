@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Journal, type Noted } from '../journal.ts';
+import { CarryOver, type Noted } from '../carry-over.ts';
 
 /** With its length, so that a clock that is set back cannot prolong it. */
 const noted = (key: string, ms: number): Noted => [key, ms, Math.ceil(ms)];
@@ -12,23 +12,23 @@ export class Loans {
   /** Those whose counts Redis has lost. */
   #uncounted = new Map<string, number>();
   #sweepAt = 1000;
-  readonly #journal: Journal;
+  readonly #carried: CarryOver;
 
   constructor(dataDir: string) {
-    this.#journal = new Journal(join(dataDir, 'rate-loans.jsonl'), () =>
+    this.#carried = new CarryOver(join(dataDir, 'rate-loans.jsonl'), () =>
       [...this.#ends].map(([key, end]) => noted(key, end - performance.now())),
     );
   }
 
   /** For a gateway that starts without Redis: those that it knew of before. */
   recall(): void {
-    for (const [key, ms, most = ms] of this.#journal.read()) this.#extend(key, Math.min(ms, most));
+    for (const [key, ms, most = ms] of this.#carried.read()) this.#extend(key, Math.min(ms, most));
   }
 
   note(key: string, serial: number, ms: number): void {
     this.known = serial;
     this.#extend(key, ms);
-    this.#journal.add([noted(key, ms)]);
+    this.#carried.add([noted(key, ms)]);
   }
 
   /** For a Redis that has lost its data. */
@@ -44,7 +44,7 @@ export class Loans {
   }
 
   close(): void {
-    this.#journal.close();
+    this.#carried.close();
   }
 
   #extend(key: string, ms: number): void {

@@ -7,7 +7,7 @@ const SPARE_LINES = 10_000;
 export type Noted = [key: string, ms: number, ...facts: number[]];
 
 /** Carries short-lived facts to the next process, even past `kill -9`. Only the wall clock spans the two. */
-export class Journal {
+export class CarryOver {
   #fd: number | undefined;
   #room = 0;
 
