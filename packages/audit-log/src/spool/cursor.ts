@@ -1,7 +1,7 @@
-import { readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { PRIVATE } from './files.ts';
+import { writeWhole } from './files.ts';
 
 const cursorSchema = z.object({
   segment: z.int().nonnegative(),
@@ -22,8 +22,5 @@ export async function loadCursor(dir: string): Promise<Cursor | undefined> {
   }
 }
 
-export async function saveCursor(dir: string, cursor: Cursor): Promise<void> {
-  const draft = `${pathIn(dir)}.tmp`;
-  await writeFile(draft, JSON.stringify(cursor), { mode: PRIVATE });
-  await rename(draft, pathIn(dir));
-}
+export const saveCursor = (dir: string, cursor: Cursor): Promise<void> =>
+  writeWhole(pathIn(dir), JSON.stringify(cursor), { flush: false });

@@ -1,7 +1,29 @@
-import { closeSync, fsyncSync, openSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { open, rename, rm, writeFile } from 'node:fs/promises';
 
 export const PRIVATE = 0o600;
+
+/** Ends a draft's name, by which a start removes those that a kill left. write-file-atomic's would use up the disk unseen. */
+export const DRAFT = '.tmp';
+
+export async function writeWhole(path: string, data: string | Buffer, { flush }: { flush: boolean }): Promise<void> {
+  try {
+    await writeFile(path + DRAFT, data, { mode: PRIVATE, flush });
+    await rename(path + DRAFT, path);
+  } catch (error) {
+    await rm(path + DRAFT, { force: true });
+    throw error;
+  }
+}
+
+export function writeWholeNow(path: string, data: Buffer): void {
+  try {
+    writeFileSync(path + DRAFT, data, { mode: PRIVATE, flush: true });
+    renameSync(path + DRAFT, path);
+  } finally {
+    rmSync(path + DRAFT, { force: true });
+  }
+}
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 

@@ -1,15 +1,14 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { brotliCompress, constants } from 'node:zlib';
 import { type ChainHead, hashLine, unlinkEvent } from '../chain.ts';
 import { splitLines } from '../lines.ts';
-import { PRIVATE, syncPath, syncPathNow } from './files.ts';
+import { DRAFT, syncPath, syncPathNow, writeWhole, writeWholeNow } from './files.ts';
 import { Segment } from './segment.ts';
 
 const FOLDER = { recursive: true, mode: 0o700 };
-const DRAFT = '.tmp';
 /** On events, this packs tighter than the fastest gzip, in a third of the time. */
 const COMPRESSION = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 }, chunkSize: 512 * 1024 };
 
@@ -64,13 +63,7 @@ export class SegmentStore {
 
   /** Stores a complete segment in place of another, before anything else can run. */
   replace(old: Segment, segment: Segment, lines: Buffer): void {
-    const draft = segment.path + DRAFT;
-    try {
-      writeFileSync(draft, lines, { mode: PRIVATE, flush: true });
-      renameSync(draft, segment.path);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    writeWholeNow(segment.path, lines);
     segment.bytes = lines.length;
     this.segments[this.segments.indexOf(old)] = segment;
     this.recount();
@@ -80,10 +73,9 @@ export class SegmentStore {
 
   async compress(segment: Segment): Promise<void> {
     if (segment.compressed || !this.segments.includes(segment)) return;
-    const [plain, draft] = [segment.path, join(this.dir, `compressed${DRAFT}`)];
+    const plain = segment.path;
     const compressed = await promisify(brotliCompress)(await readFile(plain), COMPRESSION);
-    await writeFile(draft, compressed, { mode: PRIVATE, flush: true });
-    await rename(draft, `${plain}.br`);
+    await writeWhole(`${plain}.br`, compressed, { flush: true });
     segment.compressed = true;
     segment.bytes = compressed.length;
     this.recount();
