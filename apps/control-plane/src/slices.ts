@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
+import { withTimeLimit } from '@toolgate/bounded-time';
 import { ToolgateError } from '@toolgate/contracts';
-import { withTimeLimit } from '@toolgate/json-schema';
 
 const SLICE_MS = 4;
 const STEP_LIMIT_MS = 2000;

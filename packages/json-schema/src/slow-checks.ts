@@ -1,5 +1,4 @@
-import { ThreadShare } from './thread-share.ts';
-import { withTimeLimit } from './time-limit.ts';
+import { ThreadShare, withTimeLimit } from '@toolgate/bounded-time';
 
 const LIMIT_MS = 250;
 /** A busy machine stalls a quick check now and then, which must not count. */

@@ -1,3 +1,4 @@
+import { withTimeLimit } from '@toolgate/bounded-time';
 import type { ErrorObject } from 'ajv';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { LRUCache } from 'lru-cache';
@@ -5,7 +6,6 @@ import { assertValidSchema, type Dialect, dialectsFor } from './dialects.ts';
 import { lengthKeywords } from './lengths.ts';
 import { compilePattern } from './patterns.ts';
 import { SlowChecks } from './slow-checks.ts';
-import { withTimeLimit } from './time-limit.ts';
 
 /** Says what is wrong with a value, naming the field, or gives undefined. */
 export type Validator = (json: { value: unknown; text: string }, caller?: string) => string | undefined;

@@ -1,8 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { DraftFile } from '../evidence/draft-file.ts';
 import { writeAudit } from '../evidence/export.ts';
 import { UsageError } from '../terminal/failure.ts';
+import { openOutput } from '../terminal/output-file.ts';
 import { count, type OutputOptions, printResult } from '../terminal/output.ts';
 import { connectToApi } from './client.ts';
 
@@ -16,7 +16,7 @@ export async function exportTenant(folder: string, options: OutputOptions & { re
     throw new UsageError('INVALID_FILE', `${folder} ${cause}.`, 'Name a new folder inside one that you may write to.');
   });
 
-  const file = await DraftFile.open(join(folder, 'records.jsonl'));
+  const file = await openOutput(join(folder, 'records.jsonl'));
   let records = 0;
   for (; !page.done; page = await pages.next()) {
     await file.write(page.value.nodes.map((line) => `${line}\n`).join(''));

@@ -3,9 +3,9 @@ import type { AuditFilter, Toolgate } from '@toolgate/sdk';
 import { connectToApi } from '../api/client.ts';
 import { filterOf, type FilterOptions } from '../audit/filter.ts';
 import { UsageError } from '../terminal/failure.ts';
+import { openOutput, saveOutput } from '../terminal/output-file.ts';
 import { count, note, type OutputOptions, printResult, safe, write } from '../terminal/output.ts';
 import { showProgress } from '../terminal/progress.ts';
-import { DraftFile } from './draft-file.ts';
 
 interface ExportOptions extends FilterOptions, OutputOptions {
   format: 'jsonl' | 'csv' | 'ocsf';
@@ -23,8 +23,8 @@ export async function writeAudit(
   options: Pick<ExportOptions, 'format' | 'output' | 'proof'>,
 ) {
   const { format, output } = options;
-  const file = output ? await DraftFile.open(output) : undefined;
-  const proof = options.proof ? await DraftFile.open(options.proof) : undefined;
+  const file = output ? await openOutput(output) : undefined;
+  const proof = options.proof ? await openOutput(options.proof) : undefined;
 
   const done = { exportId: '', events: 0, output, proof: options.proof };
   for await (const part of api.evidence.export({ filter, format, proof: Boolean(proof) })) {
@@ -68,7 +68,7 @@ export async function saveCheckpoint(options: OutputOptions & { output?: string 
   const { output } = options;
   const text = await (await connectToApi()).evidence.checkpoint();
   if (!output) return write(text);
-  await DraftFile.save(output, text);
+  await saveOutput(output, text);
   await printResult(options, { output }, [
     `Saved ${output}. Keep it where the control plane's operator cannot change it.`,
     `To compare a later export with it, give "toolgate audit verify" --checkpoint ${output}`,

@@ -4,9 +4,9 @@ import type { Toolgate } from '@toolgate/sdk';
 import { connectToApi } from '../api/client.ts';
 import { typedRange } from '../audit/typed-time.ts';
 import { exit } from '../terminal/exit.ts';
+import { saveOutput } from '../terminal/output-file.ts';
 import { note, type OutputOptions, printResult, write } from '../terminal/output.ts';
 import { showProgress } from '../terminal/progress.ts';
-import { DraftFile } from './draft-file.ts';
 import { type Report, renderReport } from './report-page.ts';
 import { trustOf, type TrustOptions } from './trust.ts';
 import { describeBreak } from './verdict.ts';
@@ -40,7 +40,7 @@ export async function report(options: ReportOptions): Promise<void> {
 
   const named = `toolgate-report-${facts.tenant}-${period.from.slice(0, 10)}-${period.to.slice(0, 10)}.html`;
   const output = options.output ?? (process.stdout.isTTY && !options.json ? named : undefined);
-  if (output) await DraftFile.save(output, renderReport(facts, trust));
+  if (output) await saveOutput(output, renderReport(facts, trust));
   if (output || options.json) await printResult(options, facts, [`Wrote ${output}. Open it in a browser to print it.`]);
   else await write(renderReport(facts, trust));
 

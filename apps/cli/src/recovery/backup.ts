@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as database from '@toolgate/control-plane';
-import { DraftFile } from '../evidence/draft-file.ts';
 import { UsageError } from '../terminal/failure.ts';
 import { commandLine } from '../terminal/invocation.ts';
 import { createLog } from '../terminal/log.ts';
+import { openOutput } from '../terminal/output-file.ts';
 import { type OutputOptions, printResult } from '../terminal/output.ts';
 
 interface PlaceOptions extends OutputOptions {
@@ -23,7 +23,7 @@ export async function backUp(file: string, options: PlaceOptions & { force?: boo
     throw new UsageError('INVALID_FILE', `${file} exists.`, 'Name a new file, or add --force to replace it.');
   }
   const place = placeOf(options);
-  const draft = await DraftFile.open(file);
+  const draft = await openOutput(file);
   const backup = await database.backUp(place, (bytes) => draft.write(bytes));
   await draft.finish();
   const keyFile = join(place.dataDir, 'encryption.key');

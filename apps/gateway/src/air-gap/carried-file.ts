@@ -1,9 +1,9 @@
-import { createReadStream, createWriteStream } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { carriedHeader, FORMAT, ToolgateError } from '@toolgate/contracts';
+import { DraftFile } from '@toolgate/files';
 import type { z } from 'zod';
 
 type Kind = z.output<typeof carriedHeader>['toolgate'];
@@ -12,14 +12,12 @@ const makers: Record<Kind, string> = { export: 'toolgate gateway export', answer
 
 /** It gets its name only once it is whole on its medium, which may be pulled out next. */
 export async function writeCarried(file: string, kind: Kind, items: AsyncIterable<object> | object[]): Promise<void> {
-  const draft = `${file}.part`;
   async function* lines() {
     yield `${JSON.stringify({ toolgate: kind, format: FORMAT })}\n`;
     for await (const item of items) yield `${JSON.stringify(item)}\n`;
   }
-  await pipeline(lines, createGzip(), createWriteStream(draft, { mode: 0o600, flush: true }))
-    .then(() => rename(draft, file))
-    .finally(() => rm(draft, { force: true }));
+  const draft = await DraftFile.open(file);
+  await pipeline(lines, createGzip(), (packed) => draft.finish(packed));
 }
 
 /** Yields nothing until it has found the whole file sound. */

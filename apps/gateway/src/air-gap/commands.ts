@@ -1,6 +1,8 @@
-import { copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { carriedAnswer, type CarriedAnswer, ToolgateError } from '@toolgate/contracts';
+import { DraftFile } from '@toolgate/files';
 import { isRunning } from '../folder-lock.ts';
 import { identityIn } from '../sync/enrollment.ts';
 import { readCarried, writeCarried } from './carried-file.ts';
@@ -41,7 +43,7 @@ export async function exportToFile(dataDir: string, file: string, token?: string
     if (!(await outcomeOf(dataDir, errand))) {
       throw new ToolgateError('NO_GATEWAY', `The gateway in ${dataDir} is not running.`, 'Start it, and export again.');
     }
-    await copyFile(errand.path('out'), file);
+    await (await DraftFile.open(file)).finish(createReadStream(errand.path('out')));
     return { enrolling: false };
   } finally {
     await errand.remove('export', 'out');

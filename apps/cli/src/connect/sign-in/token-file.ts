@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { lock } from 'proper-lockfile';
+import { takeLock } from '@toolgate/files';
 import writeFileAtomic from 'write-file-atomic';
 import { settingsFile } from '../../login.ts';
 
@@ -32,19 +32,15 @@ export class TokenFile {
   /** One bridge at a time: a refresh token that is used twice ends the sign-in, and one browser tab is enough. */
   async update(change: (saved: SavedTokens | undefined) => Promise<SavedTokens>): Promise<SavedTokens> {
     await mkdir(dirname(this.#path), { recursive: true, mode: 0o700 });
-    const release = await lock(this.#path, {
-      realpath: false,
-      stale: 5000,
-      retries: { retries: 3000, minTimeout: 200, maxTimeout: 200 },
-      // After the machine has slept. The default would end the process.
-      onCompromised: () => undefined,
-    });
+    let release;
+    // The bridge that holds it gives up on a sign-in that takes too long.
+    while (!release) release = await takeLock(`${this.#path}.lock`, { staleMs: 5000 });
     try {
       const tokens = await change(await this.read());
       await writeFileAtomic(this.#path, JSON.stringify(tokens), { mode: 0o600 });
       return tokens;
     } finally {
-      await release().catch(() => undefined);
+      await release();
     }
   }
 }

@@ -1,4 +1,4 @@
-import { ThreadShare } from '@toolgate/json-schema/thread-share';
+import { ThreadShare } from '@toolgate/bounded-time';
 import type { Flow, Valve } from '../../memory/valve.ts';
 
 const BURST_MS = 150;

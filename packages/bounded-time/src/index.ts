@@ -1,0 +1,2 @@
+export { ThreadShare } from './thread-share.ts';
+export { withTimeLimit } from './time-limit.ts';

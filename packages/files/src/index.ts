@@ -1,0 +1,2 @@
+export { DraftFile } from './draft-file.ts';
+export { isLocked, takeLock } from './lock.ts';
