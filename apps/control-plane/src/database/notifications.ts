@@ -37,38 +37,6 @@ export class Notifications {
     return () => this.topics.off(topic, wake);
   }
 
-  /** Looks now and at each wake-up, until `look` finds something, the time is up or a signal fires. */
-  async waitFor<Found>(
-    topic: string,
-    look: () => Promise<Found | null | undefined>,
-    ms: number,
-    ending: AbortSignal[],
-  ) {
-    let isOver = ending.some(({ aborted }) => aborted);
-    let wake = () => {};
-    const end = () => {
-      isOver = true;
-      wake();
-    };
-    const timer = setTimeout(end, ms);
-    for (const signal of ending) signal.addEventListener('abort', end);
-    const unwatch = this.subscribe(topic, () => wake());
-    try {
-      while (!isOver) {
-        // Armed before the look, so that a change during it is not missed.
-        const woken = new Promise<void>((resolve) => (wake = resolve));
-        const found = await look();
-        if (found) return found;
-        await woken;
-      }
-      return undefined;
-    } finally {
-      clearTimeout(timer);
-      for (const signal of ending) signal.removeEventListener('abort', end);
-      unwatch();
-    }
-  }
-
   async stop(): Promise<void> {
     this.stopped = true;
     clearTimeout(this.timer);

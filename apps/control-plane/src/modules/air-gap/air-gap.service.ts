@@ -16,6 +16,7 @@ import { IntakeService } from '../audit/intake.service.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { EnrollmentService } from '../gateways/enrollment.service.ts';
 import { type GatewayIdentity, GatewayService } from '../gateways/gateway.service.ts';
+import { PresenceService } from '../gateways/presence.service.ts';
 import { LeaseCountService } from '../recovery/lease-count.service.ts';
 import { RecoveryService } from '../recovery/recovery.service.ts';
 import { CatalogService } from '../registry/catalog.service.ts';
@@ -63,6 +64,7 @@ export class AirGapService {
   constructor(
     private readonly settings: Settings,
     private readonly gateways: GatewayService,
+    private readonly presence: PresenceService,
     private readonly enrollment: EnrollmentService,
     private readonly polls: PollService,
     private readonly catalogs: CatalogService,
@@ -144,7 +146,7 @@ export class AirGapService {
       abandoned: new AbortController().signal,
     });
     await tenant.transaction(async (tx) => {
-      await this.gateways.expectSilence(tx, gateway);
+      await this.presence.expectSilence(tx, gateway);
       await this.log.record(tx, { event: 'gateway.export.answered', gateway: gateway.id });
     });
     return { poll };

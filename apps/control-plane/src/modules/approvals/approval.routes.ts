@@ -13,7 +13,7 @@ import type { Routes } from '../../module.ts';
 import { Runtime } from '../../runtime.ts';
 import { Settings } from '../../settings.ts';
 import { bodyOf, freshSender, hangUpOf, SenderService } from '../sync/sender.service.ts';
-import { GrantService } from './grant.service.ts';
+import { ReleaseService } from './release.service.ts';
 import { RequestService } from './request.service.ts';
 
 @Service()
@@ -23,7 +23,7 @@ export class ApprovalRoutes implements Routes {
     private readonly settings: Settings,
     private readonly senders: SenderService,
     private readonly requests: RequestService,
-    private readonly grants: GrantService,
+    private readonly releases: ReleaseService,
   ) {}
 
   register(app: FastifyInstance): void {
@@ -46,13 +46,13 @@ export class ApprovalRoutes implements Routes {
 
     app.post(syncPaths.spendApproval, { onRequest }, (request) => {
       const { tenant, gateway } = freshSender(request);
-      return this.grants.spend(tenant, gateway.id, bodyOf(request, approvalSpend));
+      return this.releases.spend(tenant, gateway.id, bodyOf(request, approvalSpend));
     });
 
     app.post(syncPaths.returnApproval, { onRequest }, async (request) => {
       const { tenant } = freshSender(request);
       const { id, callId } = bodyOf(request, approvalReturn);
-      await this.grants.giveBack(tenant, id, callId);
+      await this.releases.giveBack(tenant, id, callId);
       return {};
     });
   }

@@ -1,6 +1,6 @@
 import type { FeedContext } from '../../api/context.ts';
-import { wakeUps } from '../../api/wake-ups.ts';
 import { Service } from '../../container.ts';
+import { wakeUps } from '../../wake-ups.ts';
 import type { InboxChange } from './approval.types.ts';
 import { InboxService } from './inbox.service.ts';
 import { LifecycleService } from './lifecycle.service.ts';

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import {
   type ApprovalOpening,
   type ApprovalRecall,
@@ -14,6 +13,7 @@ import { monotonicFactory } from 'ulid';
 import { Service } from '../../container.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
 import { Vault } from '../../vault.ts';
+import { waitFor } from '../../wake-ups.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { ConfigService } from '../config/config.service.ts';
 import { OutboxService } from '../outbox/outbox.service.ts';
@@ -90,32 +90,16 @@ export class RequestService {
 
   /** Resolves as soon as one of them is no longer pending. It holds no connection while it waits. */
   async watch(tenant: TenantContext, ids: string[], ending: AbortSignal[]): Promise<ApprovalState[]> {
-    const over = new AbortController();
-    const end = () => over.abort();
-    const ended = once(over.signal, 'abort');
-    const timer = setTimeout(end, ending.some(({ aborted }) => aborted) ? 0 : POLL_WAIT_MS);
-    for (const signal of ending) signal.addEventListener('abort', end, { signal: over.signal });
-    let wake = () => {};
-    const unwatch = this.lifecycle.watch(tenant, () => wake());
-    try {
-      while (!over.signal.aborted) {
-        // Armed before the read, so that a change during it is not missed.
-        const woken = new Promise<void>((resolve) => (wake = resolve));
-        const decided = await tenant.transaction(({ db }) =>
-          db.findBy(ApprovalRow, [
-            { id: Any(ids), status: Not('pending') },
-            { id: Any(ids), expiresAt: LessThanOrEqual(new Date()) },
-          ]),
-        );
-        if (decided.length > 0) return decided.map(stateOf);
-        await Promise.race([woken, ended]);
-      }
-      return [];
-    } finally {
-      end();
-      clearTimeout(timer);
-      unwatch();
-    }
+    const look = async () => {
+      const decided = await tenant.transaction(({ db }) =>
+        db.findBy(ApprovalRow, [
+          { id: Any(ids), status: Not('pending') },
+          { id: Any(ids), expiresAt: LessThanOrEqual(new Date()) },
+        ]),
+      );
+      return decided.length > 0 && decided.map(stateOf);
+    };
+    return (await waitFor((wake) => this.lifecycle.watch(tenant, wake), look, POLL_WAIT_MS, ending)) ?? [];
   }
 
   /** Null for another caller's request, as for one that does not exist. */

@@ -19,6 +19,7 @@ import { changeEvent, namesIn, retentionEvents } from './change-event.ts';
 import { ConfigService, type StoredConfig } from './config.service.ts';
 import type {
   ApplyArgs,
+  ConfigChange,
   ConfigReview,
   ConfigUpdate,
   DeleteArgs,
@@ -94,7 +95,7 @@ export class ConfigEditorService {
     return { matches, warnings: [...warnings, ...found.warnings], errors: found.errors };
   }
 
-  /** Every change to a config comes through here, and commits together with the users and keys that follow from it. */
+  /** Every change to a config comes through here. */
   private edit(tenant: TenantContext, args: EditArgs, draftFrom: (current: StoredConfig) => Draft) {
     return this.serials.inTurn(tenant, async (tx): Promise<ConfigUpdate> => {
       const current = await this.configs.current(tx);
@@ -120,22 +121,30 @@ export class ConfigEditorService {
       if (draft.isFile && !args.dryRun) await this.applied.remember(tx, version);
       if (version === current.version) return { ...report, version, agentKeys: [] };
 
-      const named = namesIn(changes);
-      const formerIds = await this.users.idsByName(tx, named);
-      await this.access.keepingAnAdmin(tx, async () => {
-        await this.configs.append(tx, { version, document, changes, restores: draft.restores }, config);
-        await this.accounts.follow(tx, current.config, config);
-      });
-      const ids = new Map([...formerIds, ...(await this.users.idsByName(tx, named))]);
-      await this.log.record(tx, changeEvent({ version, changes, restores: draft.restores }, ids));
-      for (const event of retentionEvents(version, current.config, config)) await this.log.record(tx, event);
-      await this.oauthGrants.follow(tx, current.config, config);
-      const issued = await this.keys.follow(tx, current.config, config);
-      await this.outbox.follow(tx, current.config, config);
-      await this.serials.raise(tx);
+      const issued = await this.store(tx, current, draft, changes);
       const agentKeys = issued.map(({ key, secret }) => ({ agent: key.agent!, keyId: key.id, secret }));
       return { ...report, version, agentKeys };
     });
+  }
+
+  /** The next version commits together with all that follows from it. Returns the keys of its new agents. */
+  private async store(tx: TenantTransaction, current: StoredConfig, draft: Draft, changes: ConfigChange[]) {
+    const { document, config, restores } = draft;
+    const version = current.version + 1;
+    const named = namesIn(changes);
+    const formerIds = await this.users.idsByName(tx, named);
+    await this.access.keepingAnAdmin(tx, async () => {
+      await this.configs.append(tx, { version, document, changes, restores }, config);
+      await this.accounts.follow(tx, current.config, config);
+    });
+    const ids = new Map([...formerIds, ...(await this.users.idsByName(tx, named))]);
+    await this.log.record(tx, changeEvent({ version, changes, restores }, ids));
+    for (const event of retentionEvents(version, current.config, config)) await this.log.record(tx, event);
+    await this.oauthGrants.follow(tx, current.config, config);
+    const issued = await this.keys.follow(tx, current.config, config);
+    await this.outbox.follow(tx, current.config, config);
+    await this.serials.raise(tx);
+    return issued;
   }
 }
 

@@ -3,7 +3,7 @@ import { TenantRound } from '../../jobs/tenant-round.ts';
 import type { Job } from '../../module.ts';
 import { Runtime } from '../../runtime.ts';
 import { EnrollmentService } from './enrollment.service.ts';
-import { GatewayService, UNHEARD_OF } from './gateway.service.ts';
+import { PresenceService, UNHEARD_OF } from './presence.service.ts';
 
 @Service()
 export class GatewayHousekeeping implements Job {
@@ -13,7 +13,7 @@ export class GatewayHousekeeping implements Job {
   constructor(
     private readonly runtime: Runtime,
     private readonly round: TenantRound,
-    private readonly gateways: GatewayService,
+    private readonly presence: PresenceService,
     private readonly enrollment: EnrollmentService,
   ) {}
 
@@ -21,13 +21,13 @@ export class GatewayHousekeeping implements Job {
     const due = `${UNHEARD_OF} UNION ALL SELECT FROM enrollment_tokens WHERE expires_at <= now()`;
     return this.round.runWhere(due, this.name, async (tenant) => {
       await this.enrollment.clearExpiredTokens(tenant);
-      for (const { id, name } of await this.gateways.retireReplaced(tenant)) {
+      for (const { id, name } of await this.presence.retireReplaced(tenant)) {
         this.runtime.log.warn(
           { tenantId: tenant.tenantId, gatewayId: id },
           `The gateway ${name} vanished, and is retired`,
         );
       }
-      for (const { id, name } of await this.gateways.markSilent(tenant)) {
+      for (const { id, name } of await this.presence.markSilent(tenant)) {
         this.runtime.log.warn({ tenantId: tenant.tenantId, gatewayId: id }, `The gateway ${name} has gone silent`);
       }
     });

@@ -3,6 +3,13 @@ import { peekAtSuccession } from '@toolgate/signing';
 import type { TenantTransaction } from '../../database/tenant-context.ts';
 import { EnrolledGateway } from './gateway.entity.ts';
 
+/** A gateway that has proved who it is. */
+export interface GatewayIdentity {
+  id: string;
+  name: string;
+  group: string;
+}
+
 /** For the requests that a gateway had signed before it learned that its new key was accepted. */
 const OLD_KEY_MS = 30_000;
 const ENROL_AGAIN = 'Make a token with "toolgate gateways enroll NAME", and start the gateway with it.';

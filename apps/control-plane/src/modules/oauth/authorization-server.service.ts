@@ -6,11 +6,11 @@ import { Service } from '../../container.ts';
 import { failureOf } from '../../failure.ts';
 import { OutboundService } from '../../outbound/outbound.service.ts';
 import { Runtime } from '../../runtime.ts';
-import { AccessService } from './access.service.ts';
 import { AdapterService } from './adapter.service.ts';
 import { describedClient } from './client-metadata.ts';
 import { GrantService } from './grant.service.ts';
 import type { Site } from './issuer.ts';
+import { TokenAccessService } from './token-access.service.ts';
 import { TokenKeyService } from './token-key.service.ts';
 
 const MAX_PROVIDERS = 200;
@@ -33,7 +33,7 @@ export class AuthorizationServerService {
     private readonly outbound: OutboundService,
     private readonly keys: TokenKeyService,
     private readonly adapters: AdapterService,
-    private readonly access: AccessService,
+    private readonly access: TokenAccessService,
     private readonly grants: GrantService,
   ) {}
 

@@ -1,6 +1,6 @@
 import { isolate, sqlMigration, TENANT_COLUMN } from '../../database/migration.ts';
 import type { Module } from '../../module.ts';
-import { ConsentResolver } from './consent.resolver.ts';
+import { AuthorizationRequestResolver } from './authorization-request.resolver.ts';
 import { OAuthGrant } from './grant.entity.ts';
 import { GrantResolver } from './grant.resolver.ts';
 import { OAuthHousekeeping } from './oauth.jobs.ts';
@@ -8,7 +8,7 @@ import { OAuthRoutes } from './oauth.routes.ts';
 
 export const oauthModule: Module = {
   entities: [OAuthGrant],
-  resolvers: [ConsentResolver, GrantResolver],
+  resolvers: [AuthorizationRequestResolver, GrantResolver],
   routes: [OAuthRoutes],
   jobs: [OAuthHousekeeping],
   migrations: [

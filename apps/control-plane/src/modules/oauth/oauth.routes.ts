@@ -10,11 +10,11 @@ import { Settings } from '../../settings.ts';
 import { SessionService } from '../sessions/session.service.ts';
 import { requireUnsuspended } from '../tenants/suspension.ts';
 import { TenantService } from '../tenants/tenant.service.ts';
-import { AccessService } from './access.service.ts';
+import { AuthorizationRequestService } from './authorization-request.service.ts';
 import { AuthorizationServerService, type OAuthRequest } from './authorization-server.service.ts';
 import { describedClient } from './client-metadata.ts';
-import { ConsentService } from './consent.service.ts';
 import { issuerOf, type Site } from './issuer.ts';
+import { TokenAccessService } from './token-access.service.ts';
 
 const ISSUER = issuerOf('', ':tenant');
 const RESUME_COOKIE = '_interaction_resume';
@@ -49,8 +49,8 @@ export class OAuthRoutes implements Routes {
     private readonly tenants: TenantService,
     private readonly sessions: SessionService,
     private readonly server: AuthorizationServerService,
-    private readonly access: AccessService,
-    private readonly consents: ConsentService,
+    private readonly access: TokenAccessService,
+    private readonly requests: AuthorizationRequestService,
   ) {}
 
   register(app: FastifyInstance): void {
@@ -109,7 +109,7 @@ export class OAuthRoutes implements Routes {
    */
   private async resume(site: Site, request: FastifyRequest, reply: FastifyReply) {
     const { id } = request.params as { id: string };
-    if (!(await this.consents.mayResume(site.tenant, id, (await this.sessions.of(request))?.userId))) {
+    if (!(await this.requests.mayResume(site.tenant, id, (await this.sessions.of(request))?.userId))) {
       return reply.redirect(site.consentUrl({ error: 'expired' }), 303);
     }
     // It resumes the request that its cookie names, whatever the path says, so the cookie is made to name this one.

@@ -2,17 +2,17 @@ import { timingSafeEqual } from 'node:crypto';
 import { clientAuthMethods, endpointOfResource, oauthPaths } from '@toolgate/contracts';
 import { createKey, hashKey, type PrivateKey } from '@toolgate/signing';
 import Provider, { type Configuration, errors, interactionPolicy, type KoaContextWithOIDC } from 'oidc-provider';
-import type { AccessService, OwnClaims } from './access.service.ts';
 import type { AdapterService } from './adapter.service.ts';
 import type { GrantService } from './grant.service.ts';
 import type { Site } from './issuer.ts';
 import { lifetimes } from './lifetimes.ts';
+import type { TokenAccessService, OwnClaims } from './token-access.service.ts';
 
 export interface ProviderSetup extends Site {
   key: PrivateKey;
   fetch(url: string): Promise<Response>;
   adapters: AdapterService;
-  access: AccessService;
+  access: TokenAccessService;
   grants: GrantService;
 }
 

@@ -5,6 +5,7 @@ import { Service } from '../../container.ts';
 import { Notifications } from '../../database/notifications.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
 import { Vault } from '../../vault.ts';
+import { waitFor } from '../../wake-ups.ts';
 import { type GatewayIdentity, GatewayService } from '../gateways/gateway.service.ts';
 
 /** A connected gateway collects within milliseconds. */
@@ -41,7 +42,7 @@ export class HandoverService {
     });
     const read = async () =>
       (await rows<{ outcomes: Outcome[] | null }>('SELECT outcomes FROM outbox_handovers WHERE id = $1'))[0]?.outcomes;
-    const report = (waitMs: number) => this.notifications.waitFor(reportOf(id), read, waitMs, [ended]);
+    const report = (waitMs: number) => waitFor(this.watcher(reportOf(id)), read, waitMs, [ended]);
 
     try {
       const early = await report(COLLECT_MS);
@@ -73,7 +74,7 @@ export class HandoverService {
         );
         return claimed[0];
       });
-    const row = await this.notifications.waitFor(offersTo(tenant), claim, POLL_WAIT_MS, ending);
+    const row = await waitFor(this.watcher(offersTo(tenant)), claim, POLL_WAIT_MS, ending);
     if (!row) return [];
     const { id, content, withinMs } = row;
     return [{ ...(JSON.parse(this.vault.decrypt(content, ownerOf(tenant, id))) as Handover), id, withinMs }];
@@ -92,5 +93,9 @@ export class HandoverService {
       ]);
       await this.notifications.publish(tx, reportOf(id));
     });
+  }
+
+  private watcher(topic: string) {
+    return (wake: () => void) => this.notifications.subscribe(topic, wake);
   }
 }

@@ -3,7 +3,8 @@ import { signedLease } from '@toolgate/signing';
 import { Service } from '../../container.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
-import { type GatewayIdentity, GatewayService } from '../gateways/gateway.service.ts';
+import type { GatewayIdentity } from '../gateways/gateway.service.ts';
+import { PresenceService } from '../gateways/presence.service.ts';
 import { SigningKeyService, successionsSince } from '../signing-keys/signing-key.service.ts';
 
 interface LastPoll {
@@ -16,7 +17,7 @@ interface LastPoll {
 @Service()
 export class RevocationService {
   constructor(
-    private readonly gateways: GatewayService,
+    private readonly presence: PresenceService,
     private readonly signingKeys: SigningKeyService,
     private readonly log: OwnChainService,
   ) {}
@@ -24,7 +25,7 @@ export class RevocationService {
   /** A lease that says so and tells nothing of the tenant. A `stale` poll may be a replay, so it is not recorded. */
   answer({ tenant, gateway, request }: LastPoll, stale = false): Promise<PollResponse> {
     return tenant.transaction(async (tx) => {
-      if (!stale && (await this.gateways.recordLastPoll(tx, gateway, request))) {
+      if (!stale && (await this.presence.recordLastPoll(tx, gateway, request))) {
         await this.log.record(tx, { event: 'gateway.stopped', gateway: gateway.id, name: gateway.name });
       }
       const issuedAt = Date.now();

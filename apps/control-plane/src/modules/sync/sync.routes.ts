@@ -16,7 +16,7 @@ import { Settings } from '../../settings.ts';
 import { SpendingService } from '../budgets/spending.service.ts';
 import { GrantTokenService } from '../connections/grant-token.service.ts';
 import { EnrollmentService } from '../gateways/enrollment.service.ts';
-import { GatewayService } from '../gateways/gateway.service.ts';
+import { PresenceService } from '../gateways/presence.service.ts';
 import { SuccessionService } from '../gateways/succession.service.ts';
 import { ProviderTokenService } from '../oauth/provider-token.service.ts';
 import { LeaseCountService } from '../recovery/lease-count.service.ts';
@@ -32,7 +32,7 @@ export class SyncRoutes implements Routes {
   constructor(
     private readonly senders: SenderService,
     private readonly enrollment: EnrollmentService,
-    private readonly gateways: GatewayService,
+    private readonly presence: PresenceService,
     private readonly polls: PollService,
     private readonly revocations: RevocationService,
     private readonly successions: SuccessionService,
@@ -65,7 +65,7 @@ export class SyncRoutes implements Routes {
 
     app.post(syncPaths.farewell, { onRequest }, async (request) => {
       const { tenant, gateway } = freshSender(request);
-      await this.gateways.recordFarewell(tenant, gateway);
+      await this.presence.recordFarewell(tenant, gateway);
       return {};
     });
 

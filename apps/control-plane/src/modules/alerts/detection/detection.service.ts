@@ -6,7 +6,7 @@ import { Runtime } from '../../../runtime.ts';
 import { AuditCursorService } from '../../audit/cursors/cursor.service.ts';
 import { searchText } from '../../audit/search-columns.ts';
 import { ConfigService } from '../../config/config.service.ts';
-import { GatewayService, type SilentGateway } from '../../gateways/gateway.service.ts';
+import { PresenceService, type SilentGateway } from '../../gateways/presence.service.ts';
 import { AlertStore } from '../alert-store.service.ts';
 import { AlertRow } from '../alert.entity.ts';
 import { BaselineService } from './baseline.service.ts';
@@ -33,9 +33,9 @@ export class DetectionService {
     private readonly configs: ConfigService,
     private readonly baselines: BaselineService,
     private readonly findings: FindingService,
-    gateways: GatewayService,
+    presence: PresenceService,
   ) {
-    gateways.onSilence({
+    presence.onSilence({
       began: (tx, gateway) => this.noteSilence(tx, gateway),
       ended: (tx, gatewayId) => this.endSilence(tx, gatewayId),
     });

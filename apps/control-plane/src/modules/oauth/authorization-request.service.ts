@@ -4,11 +4,16 @@ import { Service } from '../../container.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
 import { ItemService } from '../registry/item.service.ts';
 import { UserService } from '../users/user.service.ts';
-import { AccessService } from './access.service.ts';
-import type { AuthorizationDecision, AuthorizationRequest, DecisionArgs, OfferedAgent } from './consent.types.ts';
+import type {
+  AuthorizationDecision,
+  AuthorizationRequest,
+  DecisionArgs,
+  OfferedAgent,
+} from './authorization-request.types.ts';
 import { GrantService } from './grant.service.ts';
 import { lifetimes, secondsAhead } from './lifetimes.ts';
 import { RecordService } from './record.service.ts';
+import { TokenAccessService } from './token-access.service.ts';
 
 const MAX_TOOLS_SHOWN = 100;
 const MAX_OFFERS = 50;
@@ -32,10 +37,10 @@ function offerOf(policy: Policy, { agent, grants }: Caller, items: RegisteredIte
 
 /** Shows a person what a client asks for, and records their answer. */
 @Service()
-export class ConsentService {
+export class AuthorizationRequestService {
   constructor(
     private readonly records: RecordService,
-    private readonly access: AccessService,
+    private readonly access: TokenAccessService,
     private readonly grants: GrantService,
     private readonly users: UserService,
     private readonly items: ItemService,

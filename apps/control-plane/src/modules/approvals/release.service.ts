@@ -21,7 +21,7 @@ const SPEND = `
 
 /** Spends approvals, and signs the grant for each call that one releases. */
 @Service()
-export class GrantService {
+export class ReleaseService {
   constructor(
     private readonly vault: Vault,
     private readonly signingKeys: SigningKeyService,

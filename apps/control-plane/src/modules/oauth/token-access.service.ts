@@ -15,7 +15,7 @@ export type OwnClaims = Pick<AccessTokenClaims, 'agent' | 'grant' | 'issued_at' 
 
 /** Decides who gets a token, and for what, by the same policy as a gateway. */
 @Service()
-export class AccessService {
+export class TokenAccessService {
   constructor(
     private readonly configs: ConfigService,
     private readonly serials: SerialService,
