@@ -8,7 +8,6 @@ import {
   messageOf,
   type OAuthClientConfig,
   oauthClientsOf,
-  portOf,
   type SecretUse,
   secretUsesOf,
   type ServerConfig,
@@ -16,11 +15,11 @@ import {
   withSecrets,
 } from '@toolgate/contracts';
 import { decodeJwt } from 'jose';
-import { split } from 'shlex';
 import type { GatewaySettings } from '../settings.ts';
-import { namesHost } from './allowed-hosts.ts';
+import { checkCommand } from './allowed-commands.ts';
+import { AllowedHosts } from './allowed-hosts.ts';
 import { type DeliveryTerms, placeOf, secretUsesAt } from './delivery-terms.ts';
-import { type Destination, destinationOf, type HttpDestination, programOf } from './destination.ts';
+import { type Destination, destinationOf, type HttpDestination } from './destination.ts';
 import type { GroupKey } from './group-key.ts';
 import { sandboxTermsOf } from './sandbox-terms.ts';
 import { SecretBindings } from './secret-bindings.ts';
@@ -47,6 +46,7 @@ const rebind = (secret: string) => `If this change is meant, restart the gateway
 
 /** The on-prem operator's last word on what a bundle may start, reach and send. */
 export class Operator {
+  readonly #hosts: AllowedHosts;
   readonly #secrets: Secrets;
   readonly #bindings: SecretBindings;
   #ownServers: ServerConfig[] = [];
@@ -56,6 +56,7 @@ export class Operator {
     private readonly settings: GatewaySettings,
     private readonly groupKey: GroupKey,
   ) {
+    this.#hosts = new AllowedHosts(settings.allowHosts);
     this.#secrets = new Secrets(settings.secretsDir ?? join(settings.dataDir, 'secrets'), groupKey.sealing);
     this.#bindings = new SecretBindings(join(settings.dataDir, 'secret-bindings.json'), settings.rebindSecrets);
   }
@@ -89,7 +90,7 @@ export class Operator {
 
   guardOf({ url }: HttpDestination): TokenGuard {
     return {
-      checkHost: (address) => this.#checkHost(address),
+      checkHost: (address) => this.#hosts.check(address),
       checkDiscovered: ({ clientSecret: { secret }, issuer = url }, tokenUrl) => {
         const use = {
           secret: `${secret} found through ${new URL(issuer).origin}`,
@@ -128,7 +129,7 @@ export class Operator {
   /** Binds the local secrets of the destinations that this gateway delivers to. */
   bindDestinations(all: Config['notifications']): void {
     const isAllowed = (to: DestinationConfig) =>
-      !('url' in to) || typeof to.url !== 'string' || this.#allowsHost(new URL(to.url));
+      !('url' in to) || typeof to.url !== 'string' || this.#hosts.allows(new URL(to.url));
     const uses = Object.values(all).filter(isAllowed).flatMap(secretUsesAt);
     this.#bind(uses.filter(({ secret }) => this.#secrets.local(secret)));
   }
@@ -146,7 +147,7 @@ export class Operator {
     return {
       secret: read,
       admit: (url) => {
-        this.#checkHost(url);
+        this.#hosts.check(url);
         for (const { secret } of uses.filter((use) => !this.#bindings.allows(use))) {
           read(secret);
           throw new ToolgateError(
@@ -155,7 +156,7 @@ export class Operator {
             rebind(secret),
           );
         }
-        if (isVouched || this.#isNamed(url)) return;
+        if (isVouched || this.#hosts.names(url)) return;
         throw new ToolgateError(
           'HOST_NOT_ALLOWED',
           `The gateway's operator has neither set a secret for this destination nor named ${url.hostname}.`,
@@ -171,11 +172,11 @@ export class Operator {
   }
 
   #destinationOf(config: ServerConfig): Destination {
-    if (config.command) this.#checkCommand(config);
+    if (config.command) checkCommand(config, this.#ownLike(config), this.settings);
     const destination = destinationOf(config, this.#secrets, resolve(this.settings.serversDir ?? '.'));
-    if (destination.kind === 'http') this.#checkHost(new URL(destination.url));
-    else for (const url of destination.reaches ?? []) this.#checkHost(new URL(url));
-    for (const url of endpointsOf(config)) this.#checkHost(url);
+    if (destination.kind === 'http') this.#hosts.check(new URL(destination.url));
+    else for (const url of destination.reaches ?? []) this.#hosts.check(new URL(url));
+    for (const url of endpointsOf(config)) this.#hosts.check(url);
     if (destination.kind === 'http' || !isSandboxed(config)) return destination;
     return { ...destination, sandbox: sandboxTermsOf(config, this.#ownLike(config), this.settings, destination.cwd) };
   }
@@ -184,48 +185,11 @@ export class Operator {
     return this.#ownServers.filter((own) => commandLineOf(own) === commandLineOf(config));
   }
 
-  #checkCommand(config: ServerConfig): void {
-    const line = commandLineOf(config);
-    const isAmong = (lines: string[]) => lines.some((allowed) => JSON.stringify(split(allowed)) === line);
-    const { allowCommands, allowSandboxedCommands } = this.settings;
-    const sandboxed = isSandboxed(config);
-    if (isAmong(allowCommands) || (sandboxed && isAmong(allowSandboxedCommands))) return;
-    // A bundle cannot take out of its sandbox what the operator's own file puts in one.
-    if (this.#ownLike(config).some((own) => sandboxed || !isSandboxed(own))) return;
-    if (isAmong(allowSandboxedCommands)) {
-      throw new ToolgateError(
-        'COMMAND_NOT_ALLOWED',
-        `This ${programOf(config)} command line is allowed on this gateway only in a sandbox.`,
-        'Remove trust: verified, or start the gateway with --allow-command for it.',
-      );
-    }
-    const flag = sandboxed ? '--allow-sandboxed-command (or --allow-command, for either trust)' : '--allow-command';
-    throw new ToolgateError(
-      'COMMAND_NOT_ALLOWED',
-      `This ${programOf(config)} command line is not allowed on this gateway.`,
-      `Start the gateway with ${flag} and the whole line in quotes.`,
-    );
-  }
-
-  #isNamed(url: URL): boolean {
-    return namesHost(this.settings.allowHosts, url.hostname.toLowerCase(), portOf(url));
-  }
-
-  #allowsHost(url: URL): boolean {
-    return this.settings.allowHosts.length === 0 || this.#isNamed(url);
-  }
-
-  #checkHost(url: URL): void {
-    if (this.#allowsHost(url)) return;
-    const remedy = `Start the gateway with --allow-host ${url.hostname}.`;
-    throw new ToolgateError('HOST_NOT_ALLOWED', `The host ${url.hostname} is not allowed on this gateway.`, remedy);
-  }
-
   /** A bundle alone cannot have callers' own tokens sent to anyone but their issuer. */
   #checkExchange(providerToken: string, url: URL): void {
     const { iss = '' } = decodeJwt(providerToken);
     const trusted = [...this.#ownServers.flatMap(endpointsOf), ...(URL.canParse(iss) ? [new URL(iss)] : [])];
-    if (this.#isNamed(url) || trusted.some(({ origin }) => origin === url.origin)) return;
+    if (this.#hosts.names(url) || trusted.some(({ origin }) => origin === url.origin)) return;
     throw new ToolgateError(
       'HOST_NOT_ALLOWED',
       `${url.origin} did not issue the caller's token.`,
