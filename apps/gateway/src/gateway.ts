@@ -40,7 +40,7 @@ import { Snapshot } from './registry/snapshot.ts';
 import { definitionEvents } from './screening/definition-events.ts';
 import { screenedAudience } from './screening/screened-audience.ts';
 import type { GatewaySettings, Limits } from './settings.ts';
-import type { Link } from './sync/index.ts';
+import type { Link } from './sync/link.ts';
 import { CallObserver } from './telemetry/call-observer.ts';
 import { observeHealth } from './telemetry/health-metrics.ts';
 import { Upstreams } from './upstream/upstreams.ts';

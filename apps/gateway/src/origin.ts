@@ -1,5 +1,5 @@
 import type { EventOrigin } from '@toolgate/contracts';
-import type { Link } from './sync/index.ts';
+import type { Link } from './sync/link.ts';
 
 let latest = { second: NaN, text: '' };
 

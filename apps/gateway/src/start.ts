@@ -12,7 +12,7 @@ import { originsOf } from './oauth/origins.ts';
 import { originOf } from './origin.ts';
 import { defaultLimits, type GatewaySettings } from './settings.ts';
 import { requireTls } from './sync/control-plane-client.ts';
-import { Link } from './sync/index.ts';
+import { Link } from './sync/link.ts';
 
 /** A call's default timeout. */
 const DRAIN_MS = 30_000;

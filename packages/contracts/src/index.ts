@@ -5,7 +5,7 @@ export * from './audit-event.ts';
 export * from './budgets.ts';
 export * from './bundle.ts';
 export * from './catalog.ts';
-export type { AgentConfig, BudgetConfig, ClientConfig, RuleConfig, UserConfig } from './config/access.ts';
+export type { AgentConfig, BudgetConfig, ClientConfig, RuleConfig } from './config/access.ts';
 export type { StandIn } from './config/approvals.ts';
 export {
   isPerUser,
@@ -18,15 +18,9 @@ export { within as withinSchema } from './config/access.ts';
 export * from './config/config.ts';
 export { addressOf, connectorOf, withSecrets } from './config/connector.ts';
 export type { CanaryConfig, MaskKind } from './config/defences.ts';
-export {
-  type DetectionConfig,
-  detection as detectionSchema,
-  type DetectorName,
-  detectorNames,
-  type Sensitivity,
-} from './config/detection.ts';
+export { detection as detectionSchema, type DetectorName, detectorNames } from './config/detection.ts';
 export type { Entry } from './config/entry.ts';
-export { keptFor, type RetentionConfig, shortens } from './config/retention.ts';
+export { keptFor, shortens } from './config/retention.ts';
 export {
   type AlertChange,
   approvalEvents,

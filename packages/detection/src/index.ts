@@ -1,6 +1,6 @@
 export { AlertCollector } from './alerts/collect.ts';
-export { type AlertIdentity, FOLD_HORIZON, type Folded, fold, mayContain } from './alerts/fold.ts';
-export { chart, type ChartPoint } from './chart.ts';
+export { FOLD_HORIZON, type Folded, fold, mayContain } from './alerts/fold.ts';
+export { chart } from './chart.ts';
 export { gatewaySilence } from './detectors/gateway-silence.ts';
 export { type DetectionEvent, isCall } from './event.ts';
 export type { Finding } from './finding.ts';

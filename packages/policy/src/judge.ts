@@ -48,7 +48,7 @@ export interface Judgement {
 }
 
 export const FLOW_RULE = 'untrusted-then-outbound';
-export const CONTAINMENT_RULE = 'contained-after-alert';
+const CONTAINMENT_RULE = 'contained-after-alert';
 
 function failureOf(kind: Failure['kind'], name: string, value: unknown): Failure {
   const expected = kind === 'rule' ? 'true or false' : 'an amount of 0 or more';

@@ -4,7 +4,7 @@ import type { Grants } from './caller.ts';
 import { allGrant } from './visibility.ts';
 
 /** Ids compare as exact text: `123` and `"123"` are one id, `123.0` is another. */
-export function idText(value: unknown): string | undefined {
+function idText(value: unknown): string | undefined {
   if (value instanceof WrittenNumber) return value.text;
   return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
 }

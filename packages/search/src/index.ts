@@ -1,2 +1,2 @@
 export { DefinitionIndex, type DefinedTool } from './definition-index.ts';
-export { type Searchable, ToolSearch } from './tool-search.ts';
+export { ToolSearch } from './tool-search.ts';

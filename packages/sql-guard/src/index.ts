@@ -1,3 +1,3 @@
-export { type Guard, guardSettings, type Table, tablesOf } from './guard.ts';
+export { guardSettings, type Table, tablesOf } from './guard.ts';
 export { loadSqlParser } from './parser.ts';
 export { type Reading, readStatement } from './statement.ts';

@@ -1,6 +1,6 @@
 import { accountIn, groupsIn, narrowingOf } from '@toolgate/contracts';
 import { peekAtToken, verifyProviderToken } from '@toolgate/signing';
-import type { Link } from '../sync/index.ts';
+import type { Link } from '../sync/link.ts';
 import type { Subjects } from './subjects.ts';
 import type { TokenHolders } from './token-holders.ts';
 import { signerOf, type Token } from './token.ts';

@@ -3,7 +3,7 @@ import type { PersonFacts } from '@toolgate/contracts';
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { readState, writeState } from '../operator/state-file.ts';
-import type { Link } from '../sync/index.ts';
+import type { Link } from '../sync/link.ts';
 
 const MAX_SUBJECTS = 50_000;
 const REFUSED_MS = 5000;

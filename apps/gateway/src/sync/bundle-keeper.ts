@@ -3,7 +3,7 @@ import { signedBundle } from '@toolgate/signing';
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import type { Enrollment } from './enrollment.ts';
-import type { Standing } from './standing.ts';
+import type { LeaseKeeper } from './lease-keeper.ts';
 import { Stored } from './stored.ts';
 import { Trouble } from './trouble.ts';
 import type { TrustedClock } from './trusted-clock.ts';
@@ -31,7 +31,7 @@ export class BundleKeeper {
     dataDir: string,
     private readonly enrollment: Enrollment,
     private readonly clock: TrustedClock,
-    private readonly standing: Standing,
+    private readonly leases: LeaseKeeper,
     private readonly log: Logger,
   ) {
     this.file = fileIn(dataDir);
@@ -39,7 +39,7 @@ export class BundleKeeper {
   }
 
   expiresAt(): number | null {
-    return this.active ? this.standing.expiryOf(this.active) : null;
+    return this.active ? this.leases.expiryOf(this.active) : null;
   }
 
   /** The stored bundle, as it was signed. */
@@ -54,7 +54,7 @@ export class BundleKeeper {
         throw unusable(`${this.file.path} is damaged.`);
       });
       if (!stored) return;
-      if (!this.standing.known) throw unusable('The stored list of revoked keys is missing or damaged.');
+      if (!this.leases.known) throw unusable('The stored list of revoked keys is missing or damaged.');
       // The gateway may have stopped between a rotation and the first bundle of the new key.
       const bundle = await this.verify(stored.jws, this.enrollment.formerKeys);
       this.swap(bundle, await prepare(bundle));
@@ -68,7 +68,7 @@ export class BundleKeeper {
     try {
       const bundle = await this.verify(jws);
       if (bundle.serial === this.active?.serial) throw refused(`Bundle ${bundle.serial} came in place of a newer one.`);
-      const expiresAt = this.standing.expiryOf(bundle);
+      const expiresAt = this.leases.expiryOf(bundle);
       if (this.clock.now() >= expiresAt) {
         throw refused(`Bundle ${bundle.serial} expired at ${new Date(expiresAt).toISOString()}.`);
       }
@@ -89,15 +89,15 @@ export class BundleKeeper {
     if (bundle.tenantId !== tenantId) throw refused(`Bundle ${bundle.serial} is for another tenant.`);
     if (bundle.group !== group)
       throw refused(`Bundle ${bundle.serial} is for group "${bundle.group}", not "${group}".`);
-    if (bundle.serial < (this.standing.serial ?? 0)) {
-      throw refused(`Bundle ${bundle.serial} is older than bundle ${this.standing.serial}, which was in force.`);
+    if (bundle.serial < (this.leases.serial ?? 0)) {
+      throw refused(`Bundle ${bundle.serial} is older than bundle ${this.leases.serial}, which was in force.`);
     }
     return bundle;
   }
 
   private swap({ serial, configVersion, expiresAt, config }: Bundle, swap: () => void): void {
     this.active = { serial, configVersion, expiresAt, offlineFor: config.offlineFor };
-    this.standing.advanceTo(serial);
+    this.leases.advanceTo(serial);
     swap();
     this.log.info({ serial, configVersion }, 'Configuration in force.');
   }

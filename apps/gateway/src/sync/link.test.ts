@@ -6,7 +6,8 @@ import { createPrivateKey } from '@toolgate/signing';
 import { latch, startForwardProxy, TempDir } from '@toolgate/testkit';
 import { pino } from 'pino';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { Link, readGatewayStatus } from './index.ts';
+import { Link } from './link.ts';
+import { readGatewayStatus } from './status-file.ts';
 import { ScriptedPlane } from './testing/scripted-plane.ts';
 
 const [HOUR, DAY] = [3_600_000, 86_400_000];

@@ -15,11 +15,11 @@ import { AIR_GAPPED } from './control-plane-client.ts';
 import { ensureEnrolled } from './enrollment.ts';
 import { HandoverClient } from './handover-client.ts';
 import { KeyKeeper } from './key-keeper.ts';
+import { LeaseKeeper } from './lease-keeper.ts';
 import type { LinkHooks, LinkOptions } from './link-options.ts';
 import { PeopleClient } from './people-client.ts';
 import { Poller } from './poller.ts';
 import { Shipper } from './shipper.ts';
-import { Standing } from './standing.ts';
 import { StatusKeeper } from './status-keeper.ts';
 import { testify } from './testimony.ts';
 import { Trouble } from './trouble.ts';
@@ -54,7 +54,7 @@ export class Link {
   private constructor(
     private readonly options: LinkOptions,
     readonly connection: Connection,
-    private readonly standing: Standing,
+    private readonly leases: LeaseKeeper,
   ) {
     const { enrollment, clock, log } = connection;
     const { tenantId, gatewayId, group, name } = enrollment;
@@ -63,14 +63,14 @@ export class Link {
     this.budgets = new BudgetClient(connection);
     this.handovers = new HandoverClient(connection);
     this.origins = options.origins;
-    this.bundles = new BundleKeeper(options.dataDir, enrollment, clock, standing, log);
+    this.bundles = new BundleKeeper(options.dataDir, enrollment, clock, leases, log);
     this.keys = new KeyKeeper(options.dataDir, connection);
     this.poller = new Poller(connection, {
       origins: this.origins,
       status: () => this.status.now(),
       onSuccessions: (successions) => this.keys.follow(successions),
       onLease: (lease, askedAt, jws) => this.acceptLease(lease, askedAt, jws),
-      leaseNumber: () => standing.latest?.number,
+      leaseNumber: () => leases.latest?.number,
       onRestored: () => this.helpRecover(),
       onBundle: (jws) => this.bundles.offer(jws, this.hooks.prepare),
     });
@@ -83,7 +83,7 @@ export class Link {
     const { dataDir, token, controlPlaneUrl, log, signal } = options;
     const enrollment = await ensureEnrolled(dataDir, token, signal, controlPlaneUrl);
     const connection = new Connection(enrollment, await TrustedClock.load(dataDir), log);
-    return new Link(options, connection, await Standing.load(dataDir));
+    return new Link(options, connection, await LeaseKeeper.load(dataDir));
   }
 
   /** Trusted time, in milliseconds since 1970. */
@@ -96,25 +96,25 @@ export class Link {
   }
 
   get revoked(): boolean {
-    return this.standing.revoked;
+    return this.leases.revoked;
   }
 
   isRevoked(keyId: string): boolean {
-    return this.standing.isRevoked(keyId, this.now());
+    return this.leases.isRevoked(keyId, this.now());
   }
 
   locks(): LeasedLock[] {
-    return this.standing.locks.list;
+    return this.leases.locks.list;
   }
 
   /** Whether a token of this person, issued at that time in milliseconds, is void. */
   isUserRevoked(userId: string, issuedAt: number): boolean {
-    return this.standing.isUserRevoked(userId, issuedAt);
+    return this.leases.isUserRevoked(userId, issuedAt);
   }
 
   /** Resolves with a bundle in force: the latest if the control plane answers soon, else the stored one. */
   async start(hooks: LinkHooks): Promise<void> {
-    const { connection, bundles, poller, standing, keys, identity } = this;
+    const { connection, bundles, poller, leases, keys, identity } = this;
     const { dataDir, signal } = this.options;
     signal?.throwIfAborted();
     const giveUp = (): void => connection.stop();
@@ -122,8 +122,8 @@ export class Link {
 
     this.hooks = hooks;
     const shipping = () => this.shipper?.trouble;
-    this.status = new StatusKeeper({ dataDir, identity, connection, standing, bundles, keys, poller, hooks, shipping });
-    this.revokedCount = standing.countRevoked(this.now());
+    this.status = new StatusKeeper({ dataDir, identity, connection, leases, bundles, keys, poller, hooks, shipping });
+    this.revokedCount = leases.countRevoked(this.now());
     if (this.revoked) void this.halt();
     else await bundles.restore(hooks.prepare);
     const syncing = connection.enrollment.airGapped ? await this.syncByFiles() : this.syncByNetwork();
@@ -150,7 +150,7 @@ export class Link {
 
   /** The address of the tenant's authorization server, as of the latest lease. */
   issuer(): string | undefined {
-    return this.standing.issuer;
+    return this.leases.issuer;
   }
 
   statusChanged(): void {
@@ -193,10 +193,10 @@ export class Link {
   private async acceptLease(lease: Lease, askedAt: number, jws: string): Promise<void> {
     if (this.connection.clock.correct(lease.issuedAt, askedAt)) this.timing.clear();
     else this.timing.set(CLOCK_SET_BACK);
-    this.standing.accept(lease, jws);
+    this.leases.accept(lease, jws);
     if (this.revoked) void this.halt();
     this.keys.replace(lease.replaceKey);
-    this.standing.acceptLocks(lease);
+    this.leases.acceptLocks(lease);
     this.hooks.locks.refresh();
     this.people.endedGrants = new Set(lease.endedGrants);
     if (lease.endedGrants.length > 0) this.hooks.onGrantsEnded?.();
@@ -210,15 +210,15 @@ export class Link {
   }
 
   private async syncByFiles(): Promise<Promise<void>[]> {
-    const { connection, standing, bundles, poller, reporter } = this;
-    const { Courier } = await import('../air-gap/courier.ts');
+    const { connection, leases, bundles, poller, reporter } = this;
+    const { FileSync } = await import('../air-gap/file-sync.ts');
     poller.trouble.message = AIR_GAPPED;
     const { dataDir } = this.options;
-    return [new Courier({ dataDir, connection, standing, bundles, poller, reporter, spool: this.hooks.spool }).run()];
+    return [new FileSync({ dataDir, connection, leases, bundles, poller, reporter, spool: this.hooks.spool }).run()];
   }
 
   private async helpRecover(): Promise<void> {
-    await testify(this.connection, this.standing.latest?.jws, () => this.bundles.signed());
+    await testify(this.connection, this.leases.latest?.jws, () => this.bundles.signed());
     this.connection.log.warn('The control plane was restored. Until an admin accepts that, the config in force stays.');
     this.reporter.reportAgain();
     this.shipper?.resendMissing();
@@ -245,7 +245,7 @@ export class Link {
 
   private noticeRevocations(): void {
     const before = this.revokedCount;
-    this.revokedCount = this.standing.countRevoked(this.now());
+    this.revokedCount = this.leases.countRevoked(this.now());
     if (this.revokedCount > before) this.hooks.onRevocations();
   }
 }

@@ -3,9 +3,9 @@ import { Warnings } from '@toolgate/serving';
 import type { BundleKeeper } from './bundle-keeper.ts';
 import type { Connection } from './connection.ts';
 import type { KeyKeeper } from './key-keeper.ts';
+import type { LeaseKeeper } from './lease-keeper.ts';
 import type { LinkHooks } from './link-options.ts';
 import type { Poller } from './poller.ts';
-import type { Standing } from './standing.ts';
 import { statusFile } from './status-file.ts';
 import { Trouble } from './trouble.ts';
 import { pause } from './waiting.ts';
@@ -19,7 +19,7 @@ interface Parts {
   dataDir: string;
   identity: { tenantId: string; gatewayId: string; group: string; name: string };
   connection: Connection;
-  standing: Standing;
+  leases: LeaseKeeper;
   bundles: BundleKeeper;
   keys: KeyKeeper;
   poller: Poller;
@@ -67,7 +67,7 @@ export class StatusKeeper {
   }
 
   reviewWarnings(): void {
-    const { connection, standing, bundles, poller, hooks, shipping } = this.parts;
+    const { connection, leases, bundles, poller, hooks, shipping } = this.parts;
     const { active } = bundles;
     const now = connection.clock.now();
     const own = warningsOf({
@@ -78,8 +78,7 @@ export class StatusKeeper {
       backlogBytes: hooks.spool.backlogBytes(),
       shipping: shipping()?.message === null,
     });
-    if (this.warnings.update(standing.revoked ? [] : [...own, ...(hooks.warnings?.(now) ?? [])]))
-      poller.statusChanged();
+    if (this.warnings.update(leases.revoked ? [] : [...own, ...(hooks.warnings?.(now) ?? [])])) poller.statusChanged();
   }
 
   async run(onBeat: () => void): Promise<void> {
@@ -101,13 +100,13 @@ export class StatusKeeper {
 
   /** What cannot be saved still holds in memory, and a later heartbeat tries again. */
   async save(): Promise<void> {
-    const { dataDir, identity, connection, standing, keys, poller } = this.parts;
+    const { dataDir, identity, connection, leases, keys, poller } = this.parts;
     const { clock, client, stopping } = connection;
     const { connected, expiresAt, ...status } = this.health();
     const snapshot = {
       ...identity,
       ...status,
-      revoked: standing.revoked,
+      revoked: leases.revoked,
       pid: stopping.aborted ? null : process.pid,
       updatedAt: new Date().toISOString(),
       expiresAt: expiresAt === null ? null : new Date(expiresAt).toISOString(),
@@ -115,7 +114,7 @@ export class StatusKeeper {
     };
     try {
       await keys.save();
-      await standing.save();
+      await leases.save();
       await Promise.all([clock.save(), statusFile(dataDir).write(snapshot, { fsync: false })]);
       this.saving.clear();
     } catch (error) {

@@ -1,6 +1,6 @@
 import { warningCodes } from '@toolgate/contracts';
 import type { Metrics, Reading } from '@toolgate/telemetry';
-import type { Link } from '../sync/index.ts';
+import type { Link } from '../sync/link.ts';
 
 type Health = ReturnType<Link['health']>;
 

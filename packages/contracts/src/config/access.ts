@@ -23,7 +23,6 @@ export const user = z.strictObject({
   groups: textList.default([]).describe("What group:NAME matches, in an agent's users and among approvers."),
   within: within.optional(),
 });
-export type UserConfig = z.output<typeof user>;
 
 export const agent = z
   .strictObject({

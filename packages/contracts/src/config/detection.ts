@@ -21,7 +21,6 @@ export const detectorNames = [
 export type DetectorName = (typeof detectorNames)[number];
 
 const sensitivities = ['low', 'normal', 'high'] as const;
-export type Sensitivity = (typeof sensitivities)[number];
 
 const contain = z.strictObject({
   action: z
@@ -55,4 +54,3 @@ export const detection = z
   })
   .prefault({})
   .describe('How unusual behaviour is detected and contained.');
-export type DetectionConfig = z.output<typeof detection>;

@@ -12,7 +12,7 @@ export const retention = z
   })
   .prefault({})
   .describe('How long the audit log keeps its events.');
-export type RetentionConfig = z.output<typeof retention>;
+type RetentionConfig = z.output<typeof retention>;
 
 /** In milliseconds. Null stands for events that have no risk. */
 export const keptFor = (config: RetentionConfig, risk: Risk | null): number =>

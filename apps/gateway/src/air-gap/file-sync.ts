@@ -14,7 +14,7 @@ import type { BundleKeeper } from '../sync/bundle-keeper.ts';
 import type { CatalogReporter } from '../sync/catalog-reporter.ts';
 import type { Connection } from '../sync/connection.ts';
 import type { Poller } from '../sync/poller.ts';
-import type { Standing } from '../sync/standing.ts';
+import type { LeaseKeeper } from '../sync/lease-keeper.ts';
 import { successionsIn } from '../sync/testimony.ts';
 import { explain } from '../sync/trouble.ts';
 import { pause } from '../sync/waiting.ts';
@@ -25,10 +25,10 @@ const LOOK_MS = 200;
 /** A larger bundle would not fit in a request to the API, and is only for a recovery's review. */
 const MAX_SHOWN_BUNDLE = 5 * 1024 * 1024;
 
-export interface CourierParts {
+export interface FileSyncParts {
   dataDir: string;
   connection: Connection;
-  standing: Standing;
+  leases: LeaseKeeper;
   bundles: BundleKeeper;
   poller: Poller;
   reporter: CatalogReporter;
@@ -40,8 +40,8 @@ class NoReceipt extends Error {}
 const refused = (message: string, remedy: string) => new ToolgateError('ANSWER_REFUSED', message, remedy);
 
 /** Does by files what the poller, the reporter and the shipper do over the network. */
-export class Courier {
-  constructor(private readonly parts: CourierParts) {}
+export class FileSync {
+  constructor(private readonly parts: FileSyncParts) {}
 
   async run(): Promise<void> {
     const { dataDir, connection } = this.parts;
@@ -71,17 +71,17 @@ export class Courier {
   }
 
   private async *messages(): AsyncIterable<CarriedMessage> {
-    const { connection, standing, bundles, poller, reporter, spool } = this.parts;
+    const { connection, leases, bundles, poller, reporter, spool } = this.parts;
     const { tenantId, gatewayId, privateKey } = connection.enrollment;
     const [whose, issuedAt] = [{ format: FORMAT, tenantId, gatewayId } as const, connection.clock.now()];
     const say = async (content: z.input<typeof dispatch>['content']) =>
       ({ kind: 'dispatch', dispatch: await signedDispatch.sign({ ...whose, issuedAt, content }, privateKey) }) as const;
 
-    if (standing.latest) yield { kind: 'lease', lease: standing.latest.jws };
+    if (leases.latest) yield { kind: 'lease', lease: leases.latest.jws };
     const bundle = await bundles.signed();
     const heldBundle = bundle && bundle.length <= MAX_SHOWN_BUNDLE ? bundle : null;
-    yield say({ heldBundle, successions: successionsIn(standing.latest?.jws) });
-    const poll = { ...poller.request(false), revocationSerial: standing.locks.serial };
+    yield say({ heldBundle, successions: successionsIn(leases.latest?.jws) });
+    const poll = { ...poller.request(false), revocationSerial: leases.locks.serial };
     for (const { server } of poll.status.servers) {
       const report = reporter.latest.get(server);
       if (report) yield say({ catalog: { format: FORMAT, server, ...report } });
@@ -94,7 +94,7 @@ export class Courier {
   }
 
   private async take(file: string): Promise<void> {
-    const { connection, standing, bundles, poller } = this.parts;
+    const { connection, leases, bundles, poller } = this.parts;
     let answer: PollResponse | undefined;
     const signed = [];
     for await (const { poll, receipt } of readCarried(file, 'answer', carriedAnswer)) {
@@ -104,7 +104,7 @@ export class Courier {
     if (!answer) throw refused('The answer holds no lease.', 'Run "toolgate gateways exchange" again.');
     const lease = await poller.verify(answer);
     // A lease's number does here what the nonce does in a poll.
-    const held = standing.latest?.number ?? 0;
+    const held = leases.latest?.number ?? 0;
     if (lease.number < held) {
       throw refused('The gateway has taken a later answer.', 'Make a new export, and import the answer to that.');
     }

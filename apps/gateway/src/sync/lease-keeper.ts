@@ -16,7 +16,7 @@ const record = z.object({
 });
 
 /** What all leases so far add up to: which keys are revoked, what is locked, and how long a bundle stays in force. */
-export class Standing {
+export class LeaseKeeper {
   /** False while revocations may be missing, because nothing readable is stored and no lease has come yet. */
   known: boolean;
   serial: number | null;
@@ -47,9 +47,9 @@ export class Standing {
     this.revokedBefore = new Map(saved?.revokedUsers);
   }
 
-  static async load(dataDir: string): Promise<Standing> {
+  static async load(dataDir: string): Promise<LeaseKeeper> {
     const file = new Stored(dataDir, 'lease.json', record);
-    return new Standing(file, await file.read().catch(() => undefined));
+    return new LeaseKeeper(file, await file.read().catch(() => undefined));
   }
 
   accept({ issuer, revoked = false, renews, revokedKeys, revokedUsers, number }: Lease, jws: string): void {

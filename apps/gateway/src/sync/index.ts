@@ -1,2 +1,0 @@
-export { Link } from './link.ts';
-export { type LocalGatewayStatus, readGatewayStatus } from './status-file.ts';
