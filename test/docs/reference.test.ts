@@ -10,6 +10,10 @@ test('every key of toolgate.yaml says what it means', () => {
   expect(configReference().match(/^.*\| +\|$/gm)).toBeNull();
 });
 
+test('no section of the config reference is empty', () => {
+  expect(configReference().match(/^### .*\n+(?=#|$(?!\n))/gm)).toBeNull();
+});
+
 test.each([
   ['cli', cliReference],
   ['config', configReference],

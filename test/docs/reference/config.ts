@@ -45,10 +45,13 @@ export function configReference(): string {
     rows: [...rowsOf(shape as Shape, key, configJsonSchema.required?.includes(key))],
   }));
   const server = shapes(shapes(configJsonSchema.properties!.servers)[0]!.additionalProperties)[0]!;
-  const connectors = server.allOf!.flatMap((branch) => [
-    `### ${String(shapes(shapes(branch.if)[0]!.properties!.connector)[0]!.const)}`,
-    table(head, [...rowsUnder(shapes(shapes(branch.then)[0]!.properties!.options)[0]!, 'options')]),
-  ]);
+  const connectors = server.allOf!.flatMap((branch) => {
+    const options = shapes(shapes(branch.then)[0]!.properties!.options)[0]!;
+    return [
+      `### ${String(shapes(shapes(branch.if)[0]!.properties!.connector)[0]!.const)}`,
+      ...(options.oneOf ?? [options]).map((form) => table(head, [...rowsUnder(form, 'options')])),
+    ];
+  });
   return page(
     'toolgate.yaml reference',
     'Every key. `NAME` is a name that you choose, and `[]` an item of a list. [toolgate.yaml](../topics/configuration.md) introduces the file.',
