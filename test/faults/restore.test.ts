@@ -127,12 +127,13 @@ test('a restore revives no revoked key, spent approval or budget, old password o
   );
 }, 300_000);
 
-test('a backup from before every rotation and a suspension loses no lock, revocation or event', async () => {
+test('a backup from before every rotation, a suspension and a deletion loses no lock, revocation or event', async () => {
   await using crm = await startUpstream();
   await using plane = await startControlPlane();
   const setup = { servers: { crm }, agents: { ada: { scopes: ['*'] }, bob: { scopes: ['*'] } } };
   await using acme = await deploy(setup, { plane });
   await using paused = await deploy(setup, { plane });
+  const gone = await createTenant(plane);
   const { api } = acme.tenant;
   const operator = new Toolgate({ url: plane.url, key: plane.operatorKey });
   const local = async (...args) => (await runCli([...args, '--data-dir', plane.dataDir, '--json'])).json()[0];
@@ -150,12 +151,20 @@ test('a backup from before every rotation and a suspension loses no lock, revoca
   expect(await echo(await acme.connect('ada'))).toBe('success');
   await api.locks.lock({ agent: 'ada' }, { waitMs: 30_000 });
   await operator.tenants.suspend(paused.tenant.slug);
+  expect((await gone.cli('tenants', 'delete', gone.slug, '--confirm', gone.slug)).code).toBe(0);
   const events = await acme.audited(1);
+  await operator.tenants.rotateOperatorKey();
   await plane.stop();
 
   expect(await local('restore', file, '--replace')).toMatchObject({ error: { code: 'WRONG_ENCRYPTION_KEY' } });
   expect(await local('restore', file, '--replace', '--key-file', oldKey)).toMatchObject({ restored: true });
   await plane.start();
+
+  await expect(operator.viewer()).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
+  await expect(gone.api.viewer()).rejects.toMatchObject({ code: 'TENANT_SUSPENDED' });
+  const { tenants } = new Toolgate({ url: plane.url, key: plane.ready.operatorKey });
+  await tenants.resume(gone.slug);
+  expect(await gone.api.viewer()).toMatchObject({ role: 'admin' });
 
   const { takenBack, changes, digest } = await heardFromAll(api);
   const lines = [/^key of gateway/, /^lock on agent ada/, /^revoked key/, /must enrol again/];
@@ -175,7 +184,7 @@ test('a backup from before every rotation and a suspension loses no lock, revoca
       ({ code }) => code === 'TENANT_SUSPENDED',
     ),
   );
-  await operator.tenants.resume(paused.tenant.slug);
+  await tenants.resume(paused.tenant.slug);
   expect(await paused.tenant.api.locks.list().toArray()).toEqual([]);
   await until('calls to resume', async () => (await echo(paused.client('ada'))) === 'success');
 }, 300_000);
@@ -221,6 +230,8 @@ test('with an ordinary database owner, a bad file or key is refused, and an unan
     postgres.url.replace(/postgres$/, 'first'),
     `INSERT INTO superseded SELECT '${acme.tenant.id}', 'other', repeat('x', 2000) || n, n FROM generate_series(1, 3500) AS n`,
   );
+  const operator = new Toolgate({ url: plane.url, key: plane.operatorKey });
+  await operator.tenants.rotateOperatorKey();
   await api.locks.lock({ agent: 'ada' }, { waitMs: 30_000 });
   await Promise.all([acme.gateway.stop(), plane.stop()]);
   await plane.start({ env: { DATABASE_URL: urlOf('second') } });
@@ -232,6 +243,7 @@ test('with an ordinary database owner, a bad file or key is refused, and an unan
   expect(await heardFromAll(api)).toMatchObject({ takenBack: ['lock on agent ada'], changes: [] });
   expect([await echo(await acme.connect('ada')), await echo(await acme.connect('bob'))]).toEqual(['LOCKED', 'success']);
   expect(await idle.api.recovery.get()).toBeNull();
+  await expect(operator.viewer()).rejects.toMatchObject({ code: 'UNAUTHENTICATED' });
 }, 300_000);
 
 test.runIf(soakSize(0, 1))(

@@ -64,6 +64,8 @@ export async function furnishVeteran(owner: Owner, plane: ControlPlane, flags: s
 
   await shipCalls(tenant, 'busy', BLOCK_SIZE / BATCH, new Date());
   await exchangeFiles(tenant);
+  const gone = await createTenant(plane);
+  succeeded(await gone.cli('tenants', 'delete', gone.slug, '--confirm', gone.slug));
 
   await using _witness = await startGateway({ token: await tenant.enroll('witness') });
   await plane.stop();

@@ -84,6 +84,7 @@ export const leaseSchema = z.object({
       erased: ids,
       clientSecretsExcept: ids,
       superseded: z.array(superseded).default([]),
+      operatorKeysBefore: instant.default(0),
     })
     .prefault({}),
   issuedAt: instant,

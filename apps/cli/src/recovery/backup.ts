@@ -48,6 +48,8 @@ export async function restore(
     backup ? `Restored the state of ${backup.createdAt}.` : 'Marked the database as restored.',
     'Start the control plane at its old address. Gateways keep their config until an admin of their tenant has run:',
     `  ${commandLine('recovery', 'show')}`,
-    'The operator keys and the tenants are those of the backup. Repeat any rotation or deletion since.',
+    options.replace
+      ? 'A tenant that the replaced database had deleted is back but suspended, and operator keys that it had replaced stay void.'
+      : 'Delete again any tenant that was deleted since. A replaced operator key works until the first gateway is heard.',
   ]);
 }

@@ -5,6 +5,7 @@ import { ToolgateError } from '@toolgate/contracts';
 import pg from 'pg';
 import { foundation, RESTORE_MARK } from '../database/migration.ts';
 import { partsOf } from '../modules/index.ts';
+import { TOMBSTONES } from '../modules/recovery/tombstones.ts';
 import { invalidBackup, openBackup } from './backup-file.ts';
 import { findKey } from './restore-key.ts';
 import { noDatabase, type Place, privateDirOf, type Target, withTarget } from './target.ts';
@@ -70,6 +71,15 @@ async function requireRoom(target: Target, replace: boolean): Promise<void> {
   );
 }
 
+/** SQL that puts back what the replaced database knows to have ended. */
+async function tombstonesIn(target: Target): Promise<string> {
+  if (!(await target.tables()).includes('tombstones')) return '';
+  const rows = await target.column(`SELECT format('(%L, %L)', id, to_json(at) #>> '{}') FROM tombstones`);
+  if (rows.length === 0) return '';
+  return `SET search_path = ${pg.escapeIdentifier(target.schema)}; ${TOMBSTONES};
+    INSERT INTO tombstones VALUES ${rows.join()} ON CONFLICT (id) DO UPDATE SET at = greatest(tombstones.at, excluded.at);`;
+}
+
 /** One transaction, which psql is told to commit only once pg_restore has read all of the archive. */
 async function load(target: Target, dump: Readable): Promise<void> {
   const drops = await target.column(
@@ -78,6 +88,7 @@ async function load(target: Target, dump: Readable): Promise<void> {
      WHERE pronamespace = quote_ident(current_schema())::regnamespace
        AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = pg_proc.oid AND deptype = 'e')`,
   );
+  const tombstones = await tombstonesIn(target);
   const script = target.run('pg_restore', ['--no-owner', `--schema=${target.schema}`, '--file=-'], { connect: false });
   const psql = target.run('psql', ['--no-psqlrc', '--quiet', '--set=ON_ERROR_STOP=1', '--set=VERBOSITY=terse']);
   psql.child.stdout.resume();
@@ -86,7 +97,7 @@ async function load(target: Target, dump: Readable): Promise<void> {
     yield `BEGIN; SET client_min_messages = error; ${drops.join(' ')}\n`;
     yield* script.child.stdout;
     await script.done;
-    yield `\n${markIn(target)} COMMIT; ANALYZE;\n`;
+    yield `\n${tombstones} ${markIn(target)} COMMIT; ANALYZE;\n`;
   }, psql.child.stdin).catch((error: Error) => error);
   await psql.done;
   if (failure) throw failure;

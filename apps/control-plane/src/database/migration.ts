@@ -29,6 +29,7 @@ export const sharedTables = [
   'operator_keys',
   'operator_replies',
   'sign_in_attempts',
+  'tombstones',
 ];
 
 /** The first column of a tenant table. Foreign keys between such tables must include it: they ignore the policy. */

@@ -2,6 +2,7 @@ import { createKey, hashKey } from '@toolgate/signing';
 import { Service } from '../../container.ts';
 import { Database } from '../../database/database.ts';
 import type { Transaction } from '../../database/tenant-context.ts';
+import { OPERATOR_KEYS, setTombstone } from '../recovery/tombstones.ts';
 
 /** The keys of whoever runs this installation. */
 @Service()
@@ -27,8 +28,18 @@ export class OperatorService {
   replaceKeys(): Promise<string> {
     return this.change(async (tx) => {
       await tx.rows('DELETE FROM operator_keys');
+      await setTombstone(tx, OPERATOR_KEYS);
       return addKey(tx);
     });
+  }
+
+  /** Ends the keys from before the latest known rotation, which only a restore brings back. Whether there were any. */
+  async endReplacedKeys(tx: Transaction): Promise<boolean> {
+    const ended = await tx.rows(
+      'DELETE FROM operator_keys WHERE created_at < (SELECT at FROM tombstones WHERE id = $1) RETURNING 1',
+      [OPERATOR_KEYS],
+    );
+    return ended.length > 0;
   }
 
   private change<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {

@@ -2,6 +2,7 @@ import { type Lease, type PollRequest, RESTORED, ToolgateError } from '@toolgate
 import { Service } from '../../container.ts';
 import type { TenantContext, TenantTransaction } from '../../database/tenant-context.ts';
 import type { GatewayIdentity } from '../gateways/gateway.service.ts';
+import { OPERATOR_KEYS } from './tombstones.ts';
 
 /**
  * Numbers each gateway's leases. A gateway that holds a higher number than the database has given out proves that the
@@ -55,7 +56,10 @@ export class LeaseCountService {
               ARRAY(SELECT id FROM users WHERE revoked_before IS NOT NULL AND origin = 'erased') AS erased,
               ARRAY(SELECT json_build_object('kind', kind, 'id', id, 'at', at) FROM superseded) AS superseded,
               ARRAY(SELECT id FROM oauth_grants WHERE secret_hash IS NOT NULL AND revoked_at IS NULL)
-                AS "clientSecretsExcept"`,
+                AS "clientSecretsExcept",
+              coalesce((SELECT floor(extract(epoch FROM at) * 1000)::float8 FROM tombstones WHERE id = $1), 0)
+                AS "operatorKeysBefore"`,
+      [OPERATOR_KEYS],
     );
     return lists!;
   }

@@ -2,6 +2,7 @@ import { isolate, sqlMigration, TENANT_COLUMN } from '../../database/migration.t
 import type { Module } from '../../module.ts';
 import { RecoveryResolver } from './recovery.resolver.ts';
 import { RecoveryRoutes } from './recovery.routes.ts';
+import { TOMBSTONES } from './tombstones.ts';
 
 export const recoveryModule: Module = {
   resolvers: [RecoveryResolver],
@@ -49,5 +50,6 @@ export const recoveryModule: Module = {
       -- People who had been erased, and on whom the restored state still relies.
       ALTER TABLE recoveries ADD to_erase text[] NOT NULL DEFAULT '{}';`,
     ),
+    sqlMigration('Tombstones1798700002200', TOMBSTONES),
   ],
 };

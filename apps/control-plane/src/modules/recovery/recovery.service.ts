@@ -38,6 +38,7 @@ export class RecoveryService {
       await owner.lock('restore');
       if ((await owner.rows('SELECT WHERE to_regclass($1) IS NOT NULL', [RESTORE_MARK])).length === 0) return;
       await owner.rows(`SET LOCAL idle_in_transaction_session_timeout = 0`);
+      await this.takeBack.endOperatorKeys(owner);
       for (const tenant of await this.database.everyTenant()) await this.serials.inTurn(tenant, (tx) => this.begin(tx));
       await owner.rows(`DROP TABLE ${RESTORE_MARK}`);
     });
@@ -94,6 +95,7 @@ export class RecoveryService {
   /** A tenant without gateways has nothing to compare, and so nothing to accept. */
   private async begin(tx: TenantTransaction): Promise<void> {
     await this.takeBack.voidUncertain(tx);
+    await this.takeBack.suspendIfDeleted(tx);
     const gateways = await tx.rows(
       `INSERT INTO gateway_leases (gateway_id, heard) SELECT id, false FROM gateways WHERE revoked_at IS NULL
        ON CONFLICT (tenant_id, gateway_id) DO UPDATE SET heard = false RETURNING 1`,

@@ -1,6 +1,7 @@
 import { describeLock, type Lease } from '@toolgate/contracts';
 import { Service } from '../../container.ts';
-import type { TenantTransaction } from '../../database/tenant-context.ts';
+import type { TenantTransaction, Transaction } from '../../database/tenant-context.ts';
+import { Runtime } from '../../runtime.ts';
 import { LifecycleService } from '../approvals/lifecycle.service.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { ClosureService } from '../budgets/closure.service.ts';
@@ -9,10 +10,12 @@ import { GatewayService } from '../gateways/gateway.service.ts';
 import { KeyService } from '../keys/key.service.ts';
 import { LockService } from '../locks/lock.service.ts';
 import { GrantService } from '../oauth/grant.service.ts';
+import { OperatorService } from '../operators/operator.service.ts';
 import { markSuspended } from '../tenants/suspension.ts';
 import { AccountService } from '../users/account.service.ts';
 import { ReErasureService } from './re-erasure.service.ts';
 import { SupersededService } from './superseded.service.ts';
+import { hasTombstone, OPERATOR_KEYS, setTombstone, tombstoneOf } from './tombstones.ts';
 
 /** Each may have been used up or ended since the backup, and is easily made again. */
 const SHORT_LIVED = [
@@ -31,6 +34,8 @@ const idsOf = async (tx: TenantTransaction, sql: string, ...parameters: unknown[
 @Service()
 export class TakeBackService {
   constructor(
+    private readonly runtime: Runtime,
+    private readonly operators: OperatorService,
     private readonly approvals: LifecycleService,
     private readonly consents: ConsentService,
     private readonly gateways: GatewayService,
@@ -64,11 +69,31 @@ export class TakeBackService {
     await this.budgets.close(tx);
   }
 
+  /** Not deleted again, so that a restore can undo a mistake. */
+  async suspendIfDeleted(tx: TenantTransaction): Promise<void> {
+    if (!(await hasTombstone(tx, tombstoneOf(tx.tenantId))) || !(await this.suspend(tx))) return;
+    this.runtime.log.warn(
+      { tenantId: tx.tenantId },
+      'A tenant that was deleted after the backup is back, and suspended. Delete it again, or resume it.',
+    );
+  }
+
+  /** `before` is the time of a rotation that a lease tells of. */
+  async endOperatorKeys(tx: Transaction, before = 0): Promise<void> {
+    if (before > 0) await setTombstone(tx, OPERATOR_KEYS, new Date(before));
+    if (!(await this.operators.endReplacedKeys(tx))) return;
+    this.runtime.log.warn(
+      'The operator keys of the backup had been replaced, and stay void. "toolgate control-plane operator-key" makes one.',
+    );
+  }
+
   /** All that the lease shows to have been locked or revoked. Returns a line for each thing that it changed. */
   async from(tx: TenantTransaction, lease: Lease): Promise<string[]> {
+    await this.endOperatorKeys(tx, lease.withdrawn.operatorKeysBefore);
     const locks = lease.locks.filter(({ suspension }) => !suspension);
+    const wasSuspended = locks.length < lease.locks.length;
     const steps = {
-      'suspension of': () => this.suspend(tx, lease),
+      'suspension of': async () => (wasSuspended && (await this.suspend(tx)) ? ['the tenant'] : []),
       'lock on': async () => (await this.locks.reinstate(tx, locks)).map(describeLock),
       'revoked key': () => this.revokeKeys(tx, lease),
       'revoked grant': () => this.revokeGrants(tx, lease),
@@ -84,10 +109,10 @@ export class TakeBackService {
     return lines;
   }
 
-  private async suspend(tx: TenantTransaction, { locks }: Lease): Promise<string[]> {
-    if (!locks.some(({ suspension }) => suspension) || !(await markSuspended(tx, true))) return [];
+  private async suspend(tx: TenantTransaction): Promise<boolean> {
+    if (!(await markSuspended(tx, true))) return false;
     await this.log.record(tx, { event: 'tenant.suspended' });
-    return ['the tenant'];
+    return true;
   }
 
   private async revokeKeys(tx: TenantTransaction, { revokedKeys, withdrawn }: Lease): Promise<string[]> {

@@ -8,6 +8,7 @@ import { recordingRefusal } from '../audit/own-chain/refusals.ts';
 import { LegalHoldService } from '../audit/retention/legal-hold.service.ts';
 import { GatewayService } from '../gateways/gateway.service.ts';
 import { LockService } from '../locks/lock.service.ts';
+import { setTombstone, tombstoneOf } from '../recovery/tombstones.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { purge, thinOut } from './purge.ts';
 import { TenantService } from './tenant.service.ts';
@@ -48,6 +49,7 @@ export class DeletionService {
       // Once more, as one may have been placed while the gateways were told.
       await this.holds.requireNone(tx, DEED);
       await tx.rows('UPDATE tenants SET deleting_since = now(), suspended_at = coalesce(suspended_at, now())');
+      await setTombstone(tx, tombstoneOf(id));
     });
     this.runtime.log.warn(
       { tenantId: id, actor: tenant.actor, pendingGateways },

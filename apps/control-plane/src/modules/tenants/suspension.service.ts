@@ -2,6 +2,7 @@ import { Service } from '../../container.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { GatewayService } from '../gateways/gateway.service.ts';
+import { removeTombstone, tombstoneOf } from '../recovery/tombstones.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { markSuspended } from './suspension.ts';
 import { TenantService } from './tenant.service.ts';
@@ -20,6 +21,8 @@ export class SuspensionService {
   async set(tenant: TenantContext, suspended: boolean): Promise<Suspension> {
     const serial = await this.serials.inTurn(tenant, async (tx) => {
       if (!(await markSuspended(tx, suspended))) return (await this.serials.current(tx)).revocation;
+      // Resuming a tenant that a restore brought back undoes its deletion.
+      if (!suspended) await removeTombstone(tx, tombstoneOf(tx.tenantId));
       await this.log.record(tx, { event: suspended ? 'tenant.suspended' : 'tenant.resumed' });
       return this.serials.raiseRevocation(tx);
     });
