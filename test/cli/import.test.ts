@@ -72,13 +72,18 @@ test("it reads every client's file as people keep it, and says what is left to d
     },
     '.claude.json': {
       mcpServers: { off: { command: 'x', disabled: true }, odd: { args: 'x' } },
-      projects: { '/work': { mcpServers: { toolgate: { url: '${BASE:-https://example.com}/mcp' } } } },
+      projects: {
+        '/work': {
+          mcpServers: { toolgate: { url: '${BASE:-https://example.com}/mcp' }, paused: shared },
+          disabledMcpServers: ['paused'],
+        },
+      },
     },
   };
   const { stdout, servers, secret } = await importInto(dir, files, '--json');
   expect(JSON.parse(stdout)).toMatchObject({
     servers: ['Git-Hub-work', 'files', 'time', 'files-2', 'toolgate-2'],
-    skipped: [{ name: 'off' }, { name: 'odd' }],
+    skipped: [{ name: 'off' }, { name: 'odd' }, { name: 'paused' }],
     missingSecrets: ['GIT_HUB_WORK_PAT', 'FILES_2_MY_KEY'],
     next: expect.arrayContaining([
       expect.stringContaining('${env:MY_KEY}'),

@@ -29,16 +29,18 @@ export interface FoundServer {
   entry: unknown;
   /** The folder that its relative paths and `${workspaceFolder}` mean. */
   workspace: string;
+  /** Claude Code lists these beside a project's servers. */
+  switchedOff: boolean;
 }
 
 const membersOf = (value: unknown): Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Record<string, unknown>) : {};
 
 function serversIn(holder: unknown, workspace: string): FoundServer[] {
-  const { mcpServers, servers, mcp, 'mcp.servers': dotted } = membersOf(holder);
+  const { mcpServers, servers, mcp, 'mcp.servers': dotted, disabledMcpServers: off } = membersOf(holder);
   return [mcpServers, servers, membersOf(mcp).servers, dotted]
     .flatMap((section) => Object.entries(membersOf(section)))
-    .map(([name, entry]) => ({ name, entry, workspace }));
+    .map(([name, entry]) => ({ name, entry, workspace, switchedOff: Array.isArray(off) && off.includes(name) }));
 }
 
 export function parseJson(file: string, source: string): unknown {

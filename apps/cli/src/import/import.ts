@@ -21,10 +21,14 @@ export interface ImportOptions extends Choices, OutputOptions {
 }
 
 /** Throws the reason when the entry is left out. */
-async function convert({ entry, workspace }: FoundServer, alias: string, secrets: Secrets): Promise<ServerDocument> {
+async function convert(
+  { entry, workspace, switchedOff }: FoundServer,
+  alias: string,
+  secrets: Secrets,
+): Promise<ServerDocument> {
   const { data: server, error } = clientServer.safeParse(entry);
   if (error) throw new Error(`Its "${String(error.issues[0]?.path[0] ?? 'entry')}" has the wrong type.`);
-  if (server.disabled) throw new Error('It is disabled.');
+  if (server.disabled || switchedOff) throw new Error('It is disabled.');
   if (/tg_agent_|TOOLGATE_AGENT_KEY|toolgate-agent-key/.test(JSON.stringify(entry)))
     throw new Error('It is Toolgate itself.');
 
