@@ -4,7 +4,19 @@ import { outcomeOf } from '../http.ts';
 
 const MAX_HEADER = 150;
 const payloadErrors = ['invalid_payload', 'invalid_blocks', 'invalid_blocks_format', 'no_text'];
-const setupErrors = ['action_prohibited', 'channel_is_archived', 'channel_not_found', 'invalid_token', 'no_service'];
+const setupErrors = [
+  'action_prohibited',
+  'channel_is_archived',
+  'channel_not_found',
+  'invalid_token',
+  'no_active_hooks',
+  'no_service',
+  'no_service_id',
+  'no_team',
+  'posting_to_general_channel_denied',
+  'team_disabled',
+  'user_not_found',
+];
 
 /** Otherwise text could ping a channel or disguise a link. Slack decodes these three and no others. */
 const escape = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
