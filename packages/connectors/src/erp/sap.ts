@@ -13,9 +13,12 @@ function billingStatus(entity: Entity): string {
   return entity.InvoiceClearingStatus === 'C' ? 'Cleared' : 'Posted';
 }
 
+/** Blank is posted online, and 4 is posted but not completed. */
+const POSTED: unknown[] = ['', '4', '5'];
+
 function supplierStatus(entity: Entity): string {
   if (entity.ReverseDocument) return 'Reversed or a reversal';
-  return entity.SupplierInvoiceStatus === '5' ? 'Posted' : 'Not posted';
+  return POSTED.includes(entity.SupplierInvoiceStatus) ? 'Posted' : 'Not posted';
 }
 
 const billing = {
