@@ -79,11 +79,12 @@ const objectsOf = async (reply) => (await acme.auditEventOf(reply)).objects;
 beforeAll(async () => {
   for (const standIn of [entra, ...Object.values(systems)]) suite.own(await standIn.start());
   const plane = suite.own(await startControlPlane({ flags: ['--allow-private-host', '127.0.0.1'] }));
+  const tools = { get_ticket: { risk: 'low', binds: { ticket: 'ticket' } } };
   const servers = {
     mail: mail.config(),
-    jira: jira.config({ projects: ['SUP', 'DEV'] }),
+    jira: { ...jira.config({ projects: ['SUP', 'DEV'] }), tools },
     dev: jira.config({ projects: ['DEV'], commentRole: 'Developers' }),
-    zammad: zammad.config({ escalation: { group: 'Second level' } }),
+    zammad: { ...zammad.config({ escalation: { group: 'Second level' } }), tools },
     erp: erp.config({ documents: ['sales_invoice', 'sales_credit_memo'] }),
     sap: sap.config({ client: 100, documents: ['sales_invoice', 'purchase_invoice'] }),
     siem: siem.config({ indices: ['logs-auth-*', 'mistyped-*'] }),
@@ -93,6 +94,7 @@ beforeAll(async () => {
     dana: { ...everything, user: 'dana' },
     erik: { ...everything, user: 'erik' },
     reader: { scopes: ['read:*'] },
+    customer: { scopes: ['read:*'], role: 'external_client', within: ['ticket:*'] },
   };
   // The gateway is not given the secret for people's grants, which only the control plane uses.
   const secrets = { ...jira.secrets, ...zammad.secrets, ...erp.secrets, ...sap.secrets, ...siem.secrets };
@@ -285,6 +287,16 @@ describe.each([
     expect(requestsTo(system, commenting)).toHaveLength(1);
   });
 
+  test('an external client reads no internal comment', async () => {
+    await resultOf(ada, tool('add_comment'), { ticket, text: 'Between us' });
+    const read = async (client) => (await resultOf(client, tool('get_ticket'), { ticket })).comments;
+
+    const [all, shown] = [await read(ada), await read(await acme.connect('customer'))];
+
+    expect(all.at(-1).text).toBe('Between us');
+    expect(shown).toEqual([all[0]]);
+  });
+
   test.each([
     [503, true],
     [429, false],
@@ -371,7 +383,7 @@ describe('erp', () => {
   test('SAP: other billing types and credit memos stay out, also by id', async () => {
     expect((await resultOf(ada, 'sap__find_invoices', { to: '2026-02-16' })).invoices).toMatchObject([
       { type: 'sales_invoice', id: '90001042', date: '2026-02-16', total: '1190.60', status: 'Posted' },
-      { type: 'purchase_invoice', id: '5100000001/2026', total: '125000', currency: 'JPY' },
+      { type: 'purchase_invoice', id: '5100000001/2026', total: '125000', currency: 'JPY', status: 'Posted' },
     ]);
     expect(sap.requests.at(-1).query['sap-client']).toBe('100');
     const { lines } = await resultOf(ada, 'sap__get_invoice', { type: 'purchase_invoice', id: '5100000001/2026' });
@@ -380,6 +392,15 @@ describe('erp', () => {
     await errorOf(ada, 'sap__get_invoice', { type: 'sales_invoice', id: '90001044' });
     await errorOf(ada, 'sap__get_invoice', { type: 'purchase_invoice', id: '5100000001/2025' });
     expect(await resultOf(ada, 'sap__find_invoices', { number: "' or ''='" })).toEqual({ invoices: [] });
+  });
+
+  test.each([
+    ['4', 'Posted'],
+    ['A', 'Not posted'],
+  ])('SAP: a supplier invoice with the status %s is %s', async (code, status) => {
+    sap.sets.A_SupplierInvoice[0].SupplierInvoiceStatus = code;
+    const invoice = await resultOf(ada, 'sap__get_invoice', { type: 'purchase_invoice', id: '5100000001/2026' });
+    expect(invoice.status).toBe(status);
   });
 
   test('SAP: pages lose nothing', async () => {

@@ -15,6 +15,8 @@ export interface CallTerms {
   headers?: Record<string, string>;
   /** Those of the tool's `anyScopes` that the caller has. */
   scopes?: string[];
+  /** The caller is from outside the organisation, and must not see what staff write to each other. */
+  isExternal?: boolean;
   /** Differs for each caller. */
   cursorKey: string;
 }

@@ -84,6 +84,9 @@ export function grantorsOf(config: Config, { agent, user, client, tokenScopes }:
   );
 }
 
+export const isExternal = ({ agent, user }: Caller): boolean =>
+  agent.role === 'external_client' || user?.role === 'external_client';
+
 /** What all of these parties allow. */
 export const grantsOf = (grantors: Grantor[]): Grants => ({
   maxRisk: grantors.reduce<Risk>(

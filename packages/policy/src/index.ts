@@ -10,7 +10,7 @@ export { Panel, type Seating, seatingOf, type StepUpNeed, type Vote } from './ap
 export { isRequester, type Terms } from './approval/seats.ts';
 export { type Arguments, isObject, parseKeepingNumbers, WrittenNumber } from './arguments.ts';
 export { budgetHolder } from './budget-holder.ts';
-export { type Caller, type Grantor, grantorsOf, type Grants, grantsOf } from './caller.ts';
+export { type Caller, type Grantor, grantorsOf, type Grants, grantsOf, isExternal } from './caller.ts';
 export { confirmationOf, entryFor, riskRank, statusOf } from './classification.ts';
 export { type Charge, type Circumstances, FLOW_RULE, judge, type Judgement } from './judge.ts';
 export { coversLock, holdsOn, lockedServers, locksPerson, mustConfirm } from './locks.ts';

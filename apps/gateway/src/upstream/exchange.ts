@@ -33,6 +33,8 @@ export interface Exchange {
   input?: { responses?: Json<JsonObject>; state?: string };
   /** For a connector: those of the tool's `anyScopes` that the caller has. */
   heldScopes?: string[];
+  /** For a connector: the caller is an external client. */
+  isExternal?: boolean;
   observer?: Observer;
   cancellation: Cancellation;
 }

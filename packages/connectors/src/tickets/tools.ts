@@ -57,7 +57,10 @@ export function ticketTools<Found, Position>(desk: Desk<Found, Position>, ticket
       output: ticket.extend({ comments: z.array(comment), ...pageOutput }),
       async run(args, call) {
         const found = await open(call, args.ticket);
-        const { items, nextCursor } = await gather(call, args, (at?: number) => desk.comments(call, found, at));
+        const { items, nextCursor } = await gather(call, args, async (at?: number) => {
+          const page = await desk.comments(call, found, at);
+          return call.terms.isExternal ? { ...page, items: page.items.filter(({ internal }) => !internal) } : page;
+        });
         return { ...desk.describe(found), comments: items, nextCursor };
       },
     }),

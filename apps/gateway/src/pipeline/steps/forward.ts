@@ -1,4 +1,4 @@
-import { heldScopes } from '@toolgate/policy';
+import { heldScopes, isExternal } from '@toolgate/policy';
 import { type Json, type JsonObject, type Members, objectText } from '../../json/json.ts';
 import { grantedBy } from '../../mcp/abilities.ts';
 import { mirroredHeaders, namedBy } from '../../mcp/headers.ts';
@@ -104,6 +104,7 @@ export async function forward(call: ResolvedCall, services: Services): Promise<R
       input: call.input,
       observer: observerOf(call, progressToken, deadline, services),
       heldScopes: heldScopes(viewer.caller.grants, target.entry),
+      isExternal: isExternal(viewer.caller),
       cancellation,
     };
     return await upstream.use(use, (session) => session.request(exchange));

@@ -47,7 +47,8 @@ export class ConnectorCalls {
   async #request(holder: Caller, session: Session, exchange: Exchange, repeated = false): Promise<Reply> {
     const source = this.#sourceOf(holder);
     const headers = source && (await exchange.cancellation.race(Promise.resolve(source.headers())));
-    const terms: CallTerms = { headers, scopes: exchange.heldScopes, cursorKey: this.cursorKeyOf(holder.callerId) };
+    const { heldScopes: scopes, isExternal } = exchange;
+    const terms: CallTerms = { headers, scopes, isExternal, cursorKey: this.cursorKeyOf(holder.callerId) };
     const sent = await session.request({ ...exchange, meta: { [CALL_KEY]: JSON.stringify(terms) } });
     const reply = source && sent.result ? { result: Json.parse<JsonObject>(source.mask.json(sent.result.text)) } : sent;
     const { trouble, ...touched } = reportOf(reply) ?? {};
