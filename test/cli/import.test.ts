@@ -60,7 +60,7 @@ test('credentials move into private files, and reach neither the YAML nor the te
 test("it reads every client's file as people keep it, and says what is left to do", async () => {
   await using dir = new TempDir();
   const shared = { command: 'uvx', args: ['mcp-server-time'] };
-  dir.write('project/.env', 'SERVICE_TOKEN=from-file\n');
+  dir.write('project/.env', 'REGION=eu\r  \n  # Ask Dana\nSERVICE_TOKEN=from-file\n');
   const files = {
     'project/.vscode/mcp.json': `\uFEFF{\r\n  // Work\r\n  "servers": {
       "Git Hub (work)": { "url": "https://example.com/mcp", "headers": { "Authorization": "Bearer \${input:pat}" }, },
@@ -91,6 +91,7 @@ test("it reads every client's file as people keep it, and says what is left to d
     ]),
   });
   expect(servers.files.command).toEqual(['fs', dir.join('project/docs')]);
+  expect(servers.files.env.REGION).toBe('eu');
   expect(secret(servers.files.env.SERVICE_TOKEN)).toBe('from-file');
   expect(servers['files-2'].command).toEqual(['npx', '-y', 'my files']);
   expect(servers['toolgate-2'].url).toBe('https://example.com/mcp');

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { unescape } from 'node:querystring';
-import { parseEnv } from 'node:util';
 import { type ConfigDocument, isLoaderVariable, type TextOrSecret } from '@toolgate/contracts';
+import { parse as parseEnv } from 'dotenv';
 import { split } from 'shlex';
 import { readText } from '../files.ts';
 import type { ClientServer } from './client-file.ts';
@@ -70,7 +70,8 @@ export class Conversion {
 
   async stdio(program: string, { args, env, envFile, cwd }: ClientServer): Promise<ServerDocument> {
     const file = envFile && resolve(this.workspace, this.#fill(envFile));
-    const fromFile = file ? (parseEnv(await readText(file, MAX_ENV_FILE_BYTES)) as Record<string, string>) : {};
+    // Node 20's own parser joins a line of spaces, or an indented comment, to the next variable's name.
+    const fromFile = file ? parseEnv(await readText(file, MAX_ENV_FILE_BYTES)) : {};
     const variables = this.#pairs({ ...fromFile, ...env });
 
     // Cursor takes a whole command line as `command`.
