@@ -1,9 +1,10 @@
 import { startPrivatePostgres } from '@toolgate/control-plane/private-postgres';
-import { startControlPlane, TempDir } from '@toolgate/testkit';
+import { Owner, startControlPlane, TempDir } from '@toolgate/testkit';
 import pg from 'pg';
 import { pino } from 'pino';
 import { fillTenant, type FilledTenant } from './filled-tenant.ts';
 import { startSqlMeter } from './sql-meter.ts';
+import { startStandIns } from './stand-ins.ts';
 
 export interface FilledPlane {
   sqlSoFar(): { statements: number; rows: number };
@@ -18,8 +19,12 @@ export async function withFilledPlane<T>(rows: number, measure: (plane: FilledPl
   const database = new pg.Client(postgres.url);
   try {
     await database.connect();
-    await using plane = await startControlPlane({ env: { DATABASE_URL: meter.url } });
-    const [small, large] = [await fillTenant(plane, database, 10), await fillTenant(plane, database, rows)];
+    await using owner = new Owner();
+    const standIns = await startStandIns(owner);
+    const flags = ['--allow-private-host', '127.0.0.1'];
+    await using plane = await startControlPlane({ flags, env: { DATABASE_URL: meter.url } });
+    const fill = (size: number) => fillTenant(plane, database, standIns, size);
+    const [small, large] = [await fill(10), await fill(rows)];
     // Autovacuum would do it within a minute, in the middle of the measurement.
     await database.query('ANALYZE');
     return await measure({ sqlSoFar: meter.read, tenants: [small, large] });

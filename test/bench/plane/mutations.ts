@@ -1,11 +1,13 @@
+import { FORMAT } from '@toolgate/contracts';
 import { Toolgate } from '@toolgate/sdk';
-import { sealingKeyOf, sealSecret } from '@toolgate/signing';
-import { PASSWORD } from '@toolgate/testkit';
+import { createKey, hashKey, sealingKeyOf, sealSecret, signedDispatch } from '@toolgate/signing';
+import { PASSWORD, until } from '@toolgate/testkit';
 import { TOTP } from 'otpauth';
 import { actionPurpose } from '../../../apps/control-plane/src/modules/step-up/purposes.ts';
 import { SoftwarePasskey } from '../../../apps/control-plane/src/testing/software-passkey.ts';
 import { discovered, SyncClient } from '../../../apps/control-plane/src/testing/sync-client.ts';
 import { type FilledTenant, PERSON, ruleEntry, serverEntry } from './filled-tenant.ts';
+import { ofAuthorization } from './queries.ts';
 import type { Input } from './requests.ts';
 
 const added = () => ({ name: 'added' });
@@ -124,6 +126,22 @@ const people: Record<string, Input> = {
   },
 };
 
+const ofNotes = ({ session }: FilledTenant) => ({ as: session.cookieOnly, server: 'notes' });
+const aGrant = async ({ sql }: FilledTenant) =>
+  (await sql('SELECT id FROM oauth_grants WHERE tenant_id = $1 AND revoked_at IS NULL AND user_id IS NOT NULL LIMIT 1'))[0]!;
+
+const oauth: Record<string, Input> = {
+  decideAuthorization: async (...given) => ({ ...(await ofAuthorization(...given)), agent: 'desk' }),
+  revokeOAuthGrant: aGrant,
+  revokeOwnOAuthGrant: async (tenant) => ({ as: tenant.session.cookieOnly, ...(await aGrant(tenant)) }),
+  startConnection: ofNotes,
+  finishConnection(tenant, _round, made) {
+    const { searchParams: answer } = tenant.standIns.oauth.allow(made.startConnection.url, PERSON);
+    return { ...ofNotes(tenant), code: answer.get('code'), state: answer.get('state'), issuer: answer.get('iss') };
+  },
+  disconnect: ofNotes,
+};
+
 const gateways: Record<string, Input> = {
   lock: () => ({ agent: 'portal' }),
   unlock: () => ({ agent: 'portal' }),
@@ -131,6 +149,12 @@ const gateways: Record<string, Input> = {
   revokeEnrollmentToken: (_tenant, _round, made) => ({ id: made.createEnrollmentToken.id }),
   rotateGatewayKey: async ({ tenant }) => ({ id: (await SyncClient.enroll(await tenant.enroll('added'))).id }),
   revokeGateway: (_tenant, _round, made) => ({ id: made.rotateGatewayKey.id }),
+  async deliverGatewayMessage({ tenant, gateway: { id, key, status } }) {
+    const poll = { format: FORMAT, nonce: '', wait: false, bundleSerial: null, revocationSerial: null, status };
+    const sender = { format: FORMAT, tenantId: tenant.id, gatewayId: id, issuedAt: Date.now() };
+    const dispatch = await signedDispatch.sign({ ...sender, content: { poll } }, key);
+    return { message: JSON.stringify({ kind: 'dispatch', dispatch }) };
+  },
 };
 
 const oversight: Record<string, Input> = {
@@ -152,6 +176,23 @@ const oversight: Record<string, Input> = {
   placeLegalHold: () => ({ reason: 'Benchmark' }),
   liftLegalHold: (_tenant, _round, made) => ({ id: made.placeLegalHold.id }),
   startAuditExport: none,
+  testDestination: () => ({ name: 'hook' }),
+  retryDestination: () => ({ name: 'hook' }),
+};
+
+/** Each starts from the row that a restore leaves. */
+const recovery: Record<string, Input> = {
+  async acceptRecovery({ api, sql }) {
+    await sql(
+      `INSERT INTO recoveries (tenant_id, started_at) VALUES ($1, now())
+       ON CONFLICT (tenant_id) DO UPDATE SET accepted_at = NULL`,
+    );
+    return (await api.request<{ recovery: { digest: string } }>('{ recovery { digest } }')).recovery;
+  },
+  async reopenBudgets({ sql }) {
+    await sql('INSERT INTO budget_closures (tenant_id) VALUES ($1)');
+    return {};
+  },
 };
 
 const operating: Record<string, Input> = {
@@ -171,7 +212,7 @@ const operating: Record<string, Input> = {
 };
 
 /** Each round sends them in this order, so one may undo another. */
-export const mutations = { ...config, ...credentials, ...people, ...gateways, ...oversight, ...operating };
+export const mutations = { ...config, ...credentials, ...people, ...oauth, ...gateways, ...oversight, ...recovery, ...operating };
 
 /** Sent once, at the very end. */
 export const lastMutations: Record<string, Input> = {
@@ -182,4 +223,15 @@ export const lastMutations: Record<string, Input> = {
     confirm: slug,
     force: true,
   })),
+  // These two concern the installation, and no tenant.
+  async rotateEncryptionKey({ operator }) {
+    await until('the rotation before', async () => !(await operator.encryptionKey.status()).retiring);
+    return { as: operator };
+  },
+  async rotateOperatorKey({ database, tenant: { url } }) {
+    // The rotation before has ended the key that the tenants share.
+    const key = createKey('operator');
+    await database.query('INSERT INTO operator_keys (hash) VALUES ($1)', [hashKey(key)]);
+    return { as: new Toolgate({ url, key }) };
+  },
 };

@@ -1,10 +1,14 @@
 import { DAY_MS } from '@toolgate/contracts';
-import type { Input } from './requests.ts';
+import type { Input, Made } from './requests.ts';
 
 const asOperator: Input = ({ operator }) => ({ as: operator });
 const signedIn: Input = ({ session }) => ({ as: session.cookieOnly });
 const ofAlert: Input = ({ alertId }) => ({ id: alertId });
 const ofRequest: Input = async ({ gateway }) => ({ id: (await gateway.askApproval()).id });
+export const ofAuthorization: Input = async ({ client, session }) => ({
+  as: session.cookieOnly,
+  id: (await client.begin({})).id,
+});
 
 /** For the queries that need an argument or another caller. A word after the name tells two requests apart. */
 export const queries: Record<string, Input> = {
@@ -14,6 +18,11 @@ export const queries: Record<string, Input> = {
   alertBaseline: ofAlert,
   approval: ofRequest,
   approvalDeciders: ofRequest,
+  auditExportPart: async ({ api }) => {
+    const { start } = await api.request<Made>('mutation { start: startAuditExport { ok { next } } }');
+    return { cursor: start.ok.next };
+  },
+  authorizationRequest: ofAuthorization,
   configDiff: () => ({ from: 0 }),
   connections: signedIn,
   encryptionKey: asOperator,
