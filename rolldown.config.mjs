@@ -35,7 +35,8 @@ export default {
   },
   // type-graphql imports it only for validation, which is off.
   external: ['class-validator'],
-  transform: { target: 'node20.19' },
+  // graphql otherwise checks each value of an answer for a second copy of itself.
+  transform: { target: 'node20.19', define: { 'process.env.NODE_ENV': '"production"' } },
   plugins: [licenceNotices(), leanUndici(), sandboxHelpers, sqlParserWasm()],
   // Node keeps every loaded file's text in memory, so comments are left out, and so are the characters that would
   // double its size. The licence notices have their own file.
