@@ -128,7 +128,9 @@ const people: Record<string, Input> = {
 
 const ofNotes = ({ session }: FilledTenant) => ({ as: session.cookieOnly, server: 'notes' });
 const aGrant = async ({ sql }: FilledTenant) =>
-  (await sql('SELECT id FROM oauth_grants WHERE tenant_id = $1 AND revoked_at IS NULL AND user_id IS NOT NULL LIMIT 1'))[0]!;
+  (
+    await sql('SELECT id FROM oauth_grants WHERE tenant_id = $1 AND revoked_at IS NULL AND user_id IS NOT NULL LIMIT 1')
+  )[0]!;
 
 const oauth: Record<string, Input> = {
   decideAuthorization: async (...given) => ({ ...(await ofAuthorization(...given)), agent: 'desk' }),
@@ -212,11 +214,21 @@ const operating: Record<string, Input> = {
 };
 
 /** Each round sends them in this order, so one may undo another. */
-export const mutations = { ...config, ...credentials, ...people, ...oauth, ...gateways, ...oversight, ...recovery, ...operating };
+export const mutations = {
+  ...config,
+  ...credentials,
+  ...people,
+  ...oauth,
+  ...gateways,
+  ...oversight,
+  ...recovery,
+  ...operating,
+};
 
 /** Sent once, at the very end. */
 export const lastMutations: Record<string, Input> = {
-  erasePerson: withNoHold(() => ({ user: 'invited0@example.com', reason: 'Benchmark' })),
+  // Someone whom every version of the config names.
+  erasePerson: withNoHold(() => ({ user: 'user2', reason: 'Benchmark' })),
   deleteTenant: withNoGatewayOnline(({ operator, tenant: { slug } }) => ({
     as: operator,
     slug,

@@ -23,28 +23,37 @@ export function aliasesOf(people: { id: string; name: string | null; email: stri
   };
 }
 
-/** A part of a config, found at `keys`, with ids wherever it names one of these people. It stays a valid config. */
-export function withIds<Value>(value: Value, aliases: Aliases, keys: string[] = []): Value {
-  const { names, addresses } = aliases;
-  if (Array.isArray(value)) return value.map((item: unknown) => withIds(item, aliases, keys)) as Value;
-  if (isObject(value)) {
-    const isUsers = keys.length === 1 && keys[0] === 'users';
-    const rename = (key: string) => (isUsers && names.get(key)) || key;
-    return Object.fromEntries(
-      Object.entries(value).map(([key, member]) => [rename(key), withIds(member, aliases, [...keys, key])]),
-    ) as Value;
-  }
-  if (typeof value !== 'string') return value;
-  const key = keys.at(-1) ?? '';
-  if (PEOPLE_KEYS.has(key) && names.has(value)) return names.get(value) as Value;
+function textWithIds(value: string, { names, addresses }: Aliases, key: string): string {
+  if (PEOPLE_KEYS.has(key) && names.has(value)) return names.get(value)!;
   const text = EXPRESSION_KEYS.has(key)
     ? value.replace(/(?<=["'])[\w.-]+(?=["'])/g, (quoted) => names.get(quoted) ?? quoted)
     : value;
-  if (!text.includes('@')) return text as Value;
+  if (!text.includes('@')) return text;
   return text.replace(ADDRESS, (address) => {
     const id = addresses.get(address.toLowerCase());
     return id ? standInAddress(id) : address;
-  }) as Value;
+  });
+}
+
+/**
+ * A part of a config, found at `keys`, with ids wherever it names one of these people. It stays a valid config. What
+ * names none of them is not copied.
+ */
+export function withIds<Value>(part: Value, aliases: Aliases, keys: string[] = []): Value {
+  function visit(value: unknown, key: string, depth: number): unknown {
+    if (typeof value === 'string') return textWithIds(value, aliases, key);
+    if (Array.isArray(value)) {
+      const items = value.map((item) => visit(item, key, depth));
+      return items.every((item, at) => item === value[at]) ? value : items;
+    }
+    if (!isObject(value)) return value;
+    const rename = (name: string) => (depth === 1 && key === 'users' && aliases.names.get(name)) || name;
+    const names = Object.keys(value);
+    const members = names.map((name) => visit(value[name], name, depth + 1));
+    if (names.every((name, at) => members[at] === value[name] && rename(name) === name)) return value;
+    return Object.fromEntries(names.map((name, at) => [rename(name), members[at]]));
+  }
+  return visit(part, keys.at(-1) ?? '', keys.length) as Value;
 }
 
 /** The same for the path of a change, such as `users.dana.role`. */

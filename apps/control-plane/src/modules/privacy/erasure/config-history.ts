@@ -35,7 +35,8 @@ export async function rewriteHistory(tx: TenantTransaction, accounts: Identity[]
     for (const [name, id] of aliases.names) found.names.set(name, id);
     for (const [address, id] of aliases.addresses) found.addresses.set(address, id);
 
-    const document = JSON.stringify(withIds(written, { ...aliases, addresses: found.addresses }));
+    const rewritten = withIds(written, { ...aliases, addresses: found.addresses });
+    const document = rewritten === written ? stored.document : JSON.stringify(rewritten);
     // A change can be their removal.
     const names = new Map([...namesBefore, ...aliases.names]);
     const changes = JSON.stringify(
