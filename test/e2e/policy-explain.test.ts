@@ -76,6 +76,18 @@ test('without a tool, it lists what the gateway lists', async () => {
   expect(abilities).toMatchObject([{ decision: 'allow', conditions: [] }, { decision: 'depends' }]);
 });
 
+test('what a caller can do comes in pages too, and can be searched', async () => {
+  const { policy } = acme.tenant.api;
+  const { abilities } = await explain({ agent: 'portal' });
+  const pages = [];
+  for await (const { nodes } of policy.abilities({ agent: 'portal' }).pages(null, 1)) pages.push(nodes);
+
+  expect(pages).toEqual(abilities.map((ability) => [ability]));
+  expect(await policy.abilities({ agent: 'portal', search: 'REFUND' }).toArray()).toEqual([abilities[1]]);
+  expect(await policy.explainCaller({ agent: 'sales' })).toMatchObject({ decision: 'deny' });
+  expect(await policy.abilities({ agent: 'sales' }).toArray()).toEqual([]);
+});
+
 test('it knows what has been spent, what is locked and what is quarantined', async () => {
   const client = await acme.connect('ada');
   expect(outcomeOf(await client.call('crm__refund', { amount: 900 }))).toBe('success');

@@ -66,11 +66,17 @@ export class Policy {
   }
 
   /** Undefined for what is not classified, and so hidden. */
-  target(server: string, kind: ItemKind, name: string): Target | undefined {
+  classify(server: string, kind: ItemKind, name: string) {
     const serverConfig = own(this.config.servers, server);
     if (!serverConfig) return undefined;
-    const classified = kind === 'resource' ? entryForUri(serverConfig, name) : entryFor(serverConfig, kind, name);
+    return kind === 'resource' ? entryForUri(serverConfig, name) : entryFor(serverConfig, kind, name);
+  }
+
+  /** The same with its rules and budgets, which take longer to find. */
+  target(server: string, kind: ItemKind, name: string): Target | undefined {
+    const classified = this.classify(server, kind, name);
     if (!classified) return undefined;
+    const serverConfig = this.config.servers[server]!;
     const names = kind === 'tool' ? namesOf(server, name) : [];
     const applies = ({ tools }: Rule | Budget) => names.some((each) => matchesAny(tools, each));
     return {

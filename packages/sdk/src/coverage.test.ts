@@ -9,7 +9,7 @@ const read = (path) => readFileSync(at(path), 'utf8');
 const texts = new Map(Object.entries(operations));
 const resources = readdirSync(at('resources')).filter((file) => /^[\w-]+\.ts$/.test(file));
 
-test('every query, mutation and subscription of the API is sent by some method', () => {
+test('every query, mutation and subscription of the API that is not deprecated is sent by some method', () => {
   // The linter refuses an import that is not used.
   const source = ['toolgate.ts', ...resources.map((file) => `resources/${file}`)].map(read).join('');
   const imports = [...source.matchAll(/import \{([^}]*)\} from '[./]+generated\/operations\.ts'/g)];
@@ -20,7 +20,9 @@ test('every query, mutation and subscription of the API is sent by some method',
 
   const schema = buildSchema(read('../../../apps/control-plane/schema.graphql'));
   const offered = ['query', 'mutation', 'subscription'].flatMap((kind) =>
-    Object.keys(schema.getRootType(kind).getFields()).map((name) => `${kind} ${name}`),
+    Object.values(schema.getRootType(kind).getFields())
+      .filter(({ deprecationReason }) => !deprecationReason)
+      .map(({ name }) => `${kind} ${name}`),
   );
   expect(offered.length).toBeGreaterThan(100);
   expect(offered.filter((field) => !sent.includes(field))).toEqual([]);

@@ -25,7 +25,7 @@ interface Answer<Data> {
   errors?: { message: string; extensions?: { code?: string; remedy?: string; purpose?: string } }[];
 }
 
-const PAGE_SIZE = 1000;
+export const PAGE_SIZE = 1000;
 /** How often a subscription's server gives a sign of life. */
 const PING_MS = 12_000;
 /** Node's fetch gives up by itself after five minutes. */

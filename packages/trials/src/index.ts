@@ -1,7 +1,7 @@
 export { readCaseFile } from './cases/case-file.ts';
 export { junitOf, mismatchOf } from './cases/junit.ts';
 export { type CaseResult, runCase } from './cases/run-case.ts';
-export { abilitiesOf, explainCall, explainCaller, explainLostAccess } from './explain/explain.ts';
+export { type Ability, abilityFor, explainCall, explainCaller, explainLostAccess } from './explain/explain.ts';
 export type { Live } from './explain/live-steps.ts';
 export { decisions, levels, type Step } from './explain/step.ts';
 export { type CallerQuestion, policyOf, principalOf, unknownNames } from './principal.ts';

@@ -30,7 +30,11 @@ const configOf = (size: number, { notes, hook }: StandIns) => ({
     ...numbered(Math.ceil(size / TOOLS_PER_SERVER), 'server', () => serverEntry),
   },
   users: numbered(size, 'user', (index) => ({ email: `user${index}@example.com` })),
-  agents: { portal: {}, desk: { users: ['*'], scopes: ['read'] }, ...numbered(size, 'agent', () => ({ scopes: ['read'] })) },
+  agents: {
+    portal: {},
+    desk: { users: ['*'], scopes: ['read'] },
+    ...numbered(size, 'agent', () => ({ scopes: ['read'] })),
+  },
   clients: { batch: { agent: 'portal' } },
   notifications: { hook: { type: 'webhook', url: hook.url, signingKey: { secret: 'HOOK' }, events: [] } },
   rules: times(size, (index) => ({
@@ -75,7 +79,8 @@ export async function fillTenant(plane: ControlPlane, database: pg.Client, stand
   gateway.status.sealingKey = sealingKeyOf(generateKeyPairSync('x25519').publicKey.export({ format: 'jwk' }).x!);
   await gateway.poll();
   const tools = times(Math.min(size, TOOLS_PER_SERVER), (index) => discovered(`tool${index}`));
-  for (const server of Object.keys(config.servers).filter((name) => name !== 'notes')) await gateway.report(server, tools);
+  for (const server of Object.keys(config.servers).filter((name) => name !== 'notes'))
+    await gateway.report(server, tools);
 
   await tenant.enroll('spare');
   await api.locks.lock({ agent: 'agent0' }, { waitMs: 0 });
@@ -110,5 +115,18 @@ export async function fillTenant(plane: ControlPlane, database: pg.Client, stand
   /** `$1` is the tenant's id. */
   const sql = async (text: string, ...values: string[]) =>
     (await database.query<{ id: string }>(text, [tenant.id, ...values])).rows;
-  return { tenant, api, operator, session, client, standIns, database, sql, yaml, gateway, size, alertId: nodes[0]!.id };
+  return {
+    tenant,
+    api,
+    operator,
+    session,
+    client,
+    standIns,
+    database,
+    sql,
+    yaml,
+    gateway,
+    size,
+    alertId: nodes[0]!.id,
+  };
 }

@@ -43,6 +43,7 @@ export const queries: Record<string, Input> = {
   toolChanges: () => ({ server: 'server0' }),
   'tools (unclassified)': () => ({ status: 'unclassified' }),
   tracedCalls: () => ({ id: 'ab'.repeat(16) }),
+  unconfirmedGateways: () => ({ serial: 2 ** 31 }),
   user: async ({ api }) => ({ id: (await api.viewer()).userId }),
   'users (search)': () => ({ search: 'user9@' }),
 };

@@ -7,7 +7,8 @@ import { Exact } from '../approvals/arguments/exact.tsx';
 import { monospace } from '../config/fields.tsx';
 import { Note, RowActions } from '../parts/cells.tsx';
 import { Empty, Loaded } from '../parts/feedback.tsx';
-import { type Column, DataTable } from '../parts/table.tsx';
+import { useSearchBox } from '../parts/search.tsx';
+import { type Column, DataTable, PagedTable } from '../parts/table.tsx';
 import { RiskTag, Tag } from '../parts/tags.tsx';
 import { TaskButton } from '../parts/task.tsx';
 
@@ -22,15 +23,13 @@ const Decision = ({ of }: { of: Explanation['decision'] }) => (
   <Tag color={decisions[of].color}>{decisions[of].label}</Tag>
 );
 
-const useExplanation = (question: PolicyQuestion) => useSWR(['explain', question], () => api.policy.explain(question));
-
 const stepColumns: Column<Explanation['steps'][number]>[] = [
   { title: 'Check', cell: ({ level }) => <b>{level.replace('_', ' ')}</b>, width: 130 },
   { title: 'Outcome', cell: ({ outcome }) => <Decision of={outcome} />, width: 140 },
   { title: 'Why', cell: ({ text }) => <Exact text={text} /> },
 ];
 
-const Summary = ({ decision, summary }: Explanation) => (
+const Summary = ({ decision, summary }: Pick<Explanation, 'decision' | 'summary'>) => (
   <Alert color={decisions[decision].color} role="note">
     <Exact text={summary} />
   </Alert>
@@ -39,7 +38,7 @@ const Summary = ({ decision, summary }: Explanation) => (
 /** Every check of one call. */
 function Why(asked: PolicyQuestion) {
   const [question, ask] = useState(asked);
-  const query = useExplanation(question);
+  const query = useSWR(question.tool ? ['explain', question] : null, () => api.policy.explain(question));
   function submit(fields: FormData) {
     const text = (name: string) => (fields.get(name) as string).trim() || undefined;
     ask({
@@ -134,39 +133,51 @@ const columnsOf = (caller: PolicyQuestion): Column<Explanation['abilities'][numb
   },
 ];
 
-/** All that an agent can do for a person, or by its key, as a gateway would decide it now. */
-export function Access(caller: { agent: string; user?: string }) {
+interface Caller {
+  agent: string;
+  user?: string;
+}
+
+function Abilities(caller: Caller) {
+  const search = useSearchBox('Search by name');
   return (
-    <Loaded query={useExplanation(caller)}>
+    <>
+      {search.box}
+      <PagedTable
+        label="What it can do"
+        source={['abilities', caller, search.text]}
+        list={() => api.policy.abilities({ ...caller, search: search.text })}
+        columns={columnsOf(caller)}
+        rowKey={({ kind, name }) => `${kind} ${name}`}
+        empty={
+          search.nothing || (
+            <Empty title="It can use nothing">It needs the scopes of a tool that is approved and classified.</Empty>
+          )
+        }
+      />
+      <Group gap="xs">
+        <Note>Is a tool missing here?</Note>
+        <TaskButton
+          label="Explain a call"
+          title="Explain a call"
+          needs="config:read"
+          small
+          wide
+          body={() => <Why {...caller} />}
+        />
+      </Group>
+    </>
+  );
+}
+
+/** All that an agent can do for a person, or by its key, as a gateway would decide it now. */
+export function Access(caller: Caller) {
+  return (
+    <Loaded query={useSWR(['caller', caller], () => api.policy.explainCaller(caller))}>
       {(answer) => (
         <>
           <Summary {...answer} />
-          {answer.decision !== 'deny' && (
-            <>
-              <DataTable
-                label="What it can do"
-                rows={answer.abilities}
-                columns={columnsOf(caller)}
-                rowKey={({ kind, name }) => `${kind} ${name}`}
-                empty={
-                  <Empty title="It can use nothing">
-                    It needs the scopes of a tool that is approved and classified.
-                  </Empty>
-                }
-              />
-              <Group gap="xs">
-                <Note>Is a tool missing here?</Note>
-                <TaskButton
-                  label="Explain a call"
-                  title="Explain a call"
-                  needs="config:read"
-                  small
-                  wide
-                  body={() => <Why {...caller} />}
-                />
-              </Group>
-            </>
-          )}
+          {answer.decision !== 'deny' && <Abilities {...caller} />}
         </>
       )}
     </Loaded>

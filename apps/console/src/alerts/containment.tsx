@@ -5,6 +5,7 @@ import { Choice } from '../activity/choice.tsx';
 import { Person } from '../activity/person.tsx';
 import { api } from '../api.ts';
 import { moment } from '../approvals/words.ts';
+import { fewOf } from '../parts/cells.tsx';
 import { Problem } from '../parts/feedback.tsx';
 import { Section } from '../parts/section.tsx';
 import { useAction } from '../parts/use-action.ts';
@@ -68,7 +69,7 @@ export function Containment({ id, agentId, userId, lock }: Alert) {
       {result?.pendingGateways.length === 0 && <Notice color="green">Every gateway has confirmed.</Notice>}
       {!!result?.pendingGateways.length && (
         <Notice color="yellow">
-          Not yet in force at {result.pendingGateways.join(', ')}. It will be at their next contact.
+          Not yet in force at {fewOf(result.pendingGateways)}. It will be at their next contact.
         </Notice>
       )}
       {!lock && !!result?.coveredBy.length && <Notice color="yellow">Another lock still stops these calls.</Notice>}

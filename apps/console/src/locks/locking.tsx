@@ -4,6 +4,7 @@ import useSWR from 'swr';
 import { api } from '../api.ts';
 import { Exact } from '../approvals/arguments/exact.tsx';
 import { moment } from '../approvals/words.ts';
+import { fewOf } from '../parts/cells.tsx';
 import { durations, optionsOf } from '../parts/choices.ts';
 import { ActionButton } from '../parts/task.tsx';
 
@@ -20,7 +21,7 @@ function caveatsOf(pendingGateways: string[], stillLocked: Lock[] = []) {
   return (
     <Alert color="yellow" title="Done, but note">
       {pendingGateways.length > 0 &&
-        `These gateways have not confirmed it, and take it when they are back: ${pendingGateways.join(', ')}. `}
+        `These gateways have not confirmed it, and take it when they are back: ${fewOf(pendingGateways)}. `}
       {stillLocked.length > 0 &&
         `Calls are still stopped by the lock on ${stillLocked.map(targetOf).join(', and on ')}.`}
     </Alert>

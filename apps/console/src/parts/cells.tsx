@@ -32,6 +32,10 @@ export function Words({ words, none, most = 20 }: { words?: string[] | null; non
   );
 }
 
+/** For a sentence. */
+export const fewOf = (names: string[], most = 20): string =>
+  names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+
 export const RowActions = ({ children }: { children: ReactNode }) => (
   <Group gap={6} justify="flex-end" wrap="nowrap">
     {children}

@@ -2,9 +2,9 @@ import {
   LiftLock,
   type LiftLockMutationVariables,
   Locks,
-  PendingGateways,
   SetLock,
   type SetLockMutationVariables,
+  UnconfirmedGateways,
 } from '../generated/operations.ts';
 import { pause } from '../pause.ts';
 import type { Transport } from '../transport.ts';
@@ -20,12 +20,12 @@ export async function confirmed<Change extends { serial: number }>(
   { waitMs = 3000 }: Patience,
 ) {
   const deadline = performance.now() + waitMs;
-  for (let ms = 10; ; ms = Math.min(ms * 1.5, 200)) {
-    const { pendingGateways: pending } = await api.request(PendingGateways, { serial: change.serial });
-    if (!pending.some(({ online }) => online) || performance.now() >= deadline)
-      return { ...change, pendingGateways: pending.map(({ name }) => name) };
-    await pause(ms);
-  }
+  const { serial } = change;
+  const isAwaited = async () =>
+    (await api.request(UnconfirmedGateways, { serial, onlyOnline: true, first: 1 })).page.nodes.length > 0;
+  for (let ms = 10; performance.now() < deadline && (await isAwaited()); ms = Math.min(ms * 1.5, 200)) await pause(ms);
+  const pending = await api.list(UnconfirmedGateways, { serial }).toArray();
+  return { ...change, pendingGateways: pending.map(({ name }) => name) };
 }
 
 /** `pendingGateways` names those that have not confirmed a change, offline ones included. */

@@ -1,4 +1,4 @@
-import type { ItemKind, Principal, Risk } from '@toolgate/contracts';
+import type { ItemKind, Principal, RegisteredItem, Risk } from '@toolgate/contracts';
 import {
   type Arguments,
   type Caller,
@@ -34,6 +34,7 @@ export interface CallExplanation extends Omit<Verdict, 'decision'> {
 /** Something that a caller is listed. */
 export interface Ability extends Pick<CallExplanation, 'decision' | 'confirmations'> {
   name: string;
+  server: string;
   kind: ItemKind;
   risk: Risk;
   /** What stands between the caller and a call, in sentences. */
@@ -119,16 +120,18 @@ export function explainCall(policy: Policy, named: Named, question: Question, li
   return refusal('UNKNOWN_TOOL', [roleStep(caller), stepsAt('tool_scope')('deny', text)]);
 }
 
-/** One at a time, since there can be thousands. */
-export function* abilitiesOf(policy: Policy, question: Question, live: Live): Iterable<Ability> {
+/** Gives what the caller can do with an item, or undefined if it is not listed to them. */
+export function abilityFor(policy: Policy, question: Question, live: Live) {
   const caller = policy.caller(question.principal);
-  for (const item of caller ? live.registry.items : []) {
-    const target = item.state === 'absent' ? undefined : policy.target(item.server, item.kind, item.name);
-    if (!target || !maySee(caller!.grants, target.entry)) continue;
-    const { decision, confirmations, steps } = explainTarget(policy, caller!, target, namedOf(item), question, live);
+  return (item: RegisteredItem): Ability | undefined => {
+    const { server, kind } = item;
+    const classified = caller && item.state !== 'absent' && policy.classify(server, kind, item.name);
+    if (!classified || !maySee(caller.grants, classified.entry)) return undefined;
+    const target = policy.target(server, kind, item.name)!;
+    const { decision, confirmations, steps } = explainTarget(policy, caller, target, namedOf(item), question, live);
     const conditions = steps.filter(({ outcome }) => outcome !== 'allow').map(({ text }) => text);
-    yield { name: target.displayName, kind: item.kind, risk: target.entry.risk, decision, confirmations, conditions };
-  }
+    return { name: target.displayName, server, kind, risk: target.entry.risk, decision, confirmations, conditions };
+  };
 }
 
 export const explainLostAccess = (user: string): CallExplanation =>

@@ -137,7 +137,7 @@ export class ContainArgs extends NotedArgs {
 export class Containment {
   @Required(Alert, 'As it stands now.') alert!: Alert;
   @Required([Lock], 'Other locks that stop the same calls.') coveredBy!: Lock[];
-  @Required(Float, 'Pass it to `pendingGateways` to see where the change does not hold yet.') serial!: number;
+  @Required(Float, 'Pass it to `unconfirmedGateways` to see where the change does not hold yet.') serial!: number;
 }
 
 @ObjectType({ description: "The state of a tenant's alerts." })

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { PublicKey, SealingKey } from '@toolgate/contracts';
 import { IsNull, MoreThan, Not, Raw } from 'typeorm';
 import { byUuid, type Page, readPage } from '../../api/paging.ts';
@@ -15,8 +14,6 @@ import { findIdentity, type GatewayIdentity, keysOf, requireUnrevoked } from './
 import { PresenceService } from './presence.service.ts';
 
 export type { GatewayIdentity };
-
-const CONFIRM_WITHIN_MS = 10_000;
 
 /** A kind of statement that a gateway signs, such as `signedProof` or `signedSeal`. */
 interface GatewayStatement<Claims> {
@@ -91,28 +88,6 @@ export class GatewayService {
     return (online.length > 0 ? online : await find({})).flatMap(({ name, lastPoll }) =>
       lastPoll?.status.sealingKey ? { name, key: lastPoll.status.sealingKey } : [],
     );
-  }
-
-  /** Those, online or not, whose latest poll did not confirm this revocation serial. */
-  behind(tenant: TenantContext, revocationSerial: number): Promise<Pick<Gateway, 'name' | 'online'>[]> {
-    // As text, because PostgreSQL's JSON functions refuse a poll in which a server's words hold a NUL.
-    return tenant.transaction((tx) =>
-      tx.rows(
-        `SELECT name, coalesce(online_until > $2, false) AS online FROM gateways
-         WHERE revoked_at IS NULL AND retired_at IS NULL
-           AND coalesce(substring(split_part(last_poll, '"revocationSerial":', 2) FROM '^-?[0-9]+')::float8, -1) < $1
-         ORDER BY name`,
-        [revocationSerial, new Date()],
-      ),
-    );
-  }
-
-  /** Gives the online gateways some time to take a lease. Returns the names of all that have not. */
-  async unconfirmed(tenant: TenantContext, revocationSerial: number): Promise<string[]> {
-    for (const deadline = Date.now() + CONFIRM_WITHIN_MS; ; await sleep(100)) {
-      const behind = await this.behind(tenant, revocationSerial);
-      if (!behind.some(({ online }) => online) || Date.now() > deadline) return behind.map(({ name }) => name);
-    }
   }
 
   /** Where callers reach the tenant's gateways, as each last said. */

@@ -159,6 +159,28 @@ test('replicas that are scaled away or replaced are not missed, but the last one
   ]);
 });
 
+test('gateways that have not confirmed a lock come in pages, though replicas share a name', async () => {
+  const { admin } = await plane.createTenant();
+  const { token } = await admin.gateways.enroll({ name: 'pod', reusable: true });
+  const [confirming, online] = await Promise.all([1, 2, 3].map(() => SyncClient.enroll(token)));
+  await online.poll();
+  const { serial, pendingGateways } = await admin.locks.lock({ all: true }, { waitMs: 0 });
+  expect(pendingGateways).toEqual(['pod', 'pod', 'pod']);
+  await confirming.poll();
+  await confirming.poll();
+
+  const text = `query ($serial: Float!, $onlyOnline: Boolean, $after: String) {
+    page: unconfirmedGateways(serial: $serial, onlyOnline: $onlyOnline, first: 1, after: $after) { nodes { online } nextCursor }
+    all: pendingGateways(serial: $serial) { online }
+  }`;
+  const { page: first, all } = await admin.request(text, { serial });
+  const { page: second } = await admin.request(text, { serial, after: first.nextCursor });
+  expect([...first.nodes, ...second.nodes]).toEqual(all);
+  expect([all.length, second.nextCursor]).toEqual([2, null]);
+  const { page: connected } = await admin.request(text, { serial, onlyOnline: true });
+  expect(connected).toEqual({ nodes: [{ online: true }], nextCursor: null });
+});
+
 test('the admin is told what an older gateway cannot enforce, and fields of a newer one are ignored', async () => {
   const { admin, apply, enroll } = await plane.createTenant();
   await apply({ groups: { default: { replicas: 2 } } });

@@ -2,18 +2,19 @@ import { Arg, Args, Authorized, Ctx, Float, Query, Resolver } from 'type-graphql
 import { Action } from '../../api/action.ts';
 import { pageType } from '../../api/paging.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
-import { GatewayService } from '../gateways/gateway.service.ts';
+import { ConfirmationService } from '../gateways/confirmation.service.ts';
 import { Lock } from './lock.entity.ts';
 import { LockService } from './lock.service.ts';
-import { LockArgs, LockChange, LockFilter, PendingGateway, UnlockArgs } from './lock.types.ts';
+import { LockArgs, LockChange, LockFilter, PendingGateway, PendingGatewayFilter, UnlockArgs } from './lock.types.ts';
 
 const LockPage = pageType(Lock);
+const PendingGatewayPage = pageType(PendingGateway);
 
 @Resolver()
 export class LockResolver {
   constructor(
     private readonly service: LockService,
-    private readonly gateways: GatewayService,
+    private readonly confirmations: ConfirmationService,
   ) {}
 
   @Authorized('gateway:read')
@@ -23,12 +24,24 @@ export class LockResolver {
   }
 
   @Authorized('gateway:read')
-  @Query(() => [PendingGateway], { description: 'The gateways, online or not, that have not confirmed a lock change.' })
+  @Query(() => PendingGatewayPage, { description: 'The gateways that have not confirmed a lock change, by name.' })
+  unconfirmedGateways(
+    @Ctx('tenant') tenant: TenantContext,
+    @Args(() => PendingGatewayFilter) filter: PendingGatewayFilter,
+  ) {
+    return this.confirmations.page(tenant, filter);
+  }
+
+  @Authorized('gateway:read')
+  @Query(() => [PendingGateway], {
+    description: 'The gateways, online or not, that have not confirmed a lock change.',
+    deprecationReason: 'Use `unconfirmedGateways`, which gives pages.',
+  })
   pendingGateways(
     @Ctx('tenant') tenant: TenantContext,
     @Arg('serial', () => Float, { description: 'From `lock` or `unlock`.' }) serial: number,
   ) {
-    return this.gateways.behind(tenant, serial);
+    return this.confirmations.behind(tenant, { serial });
   }
 
   @Action('lock:write', LockChange, 'Stops calls at once. Locking the same again never brings the end nearer.')

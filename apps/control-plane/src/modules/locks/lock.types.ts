@@ -60,8 +60,17 @@ export class LockChange {
   @Field({ description: 'The lock was set on a client that is not in the config and has not come yet. Check its id.' })
   unknownClient!: boolean;
 
-  @Field(() => Float, { description: 'Pass it to `pendingGateways` to see where the change does not hold yet.' })
+  @Field(() => Float, { description: 'Pass it to `unconfirmedGateways` to see where the change does not hold yet.' })
   serial!: number;
+}
+
+@ArgsType()
+export class PendingGatewayFilter extends PageArgs {
+  @Field(() => Float, { description: 'From `lock` or `unlock`.' })
+  serial!: number;
+
+  @Field(() => Boolean, { nullable: true, description: 'Only those that are connected, and so worth waiting for.' })
+  onlyOnline?: boolean | null;
 }
 
 @ObjectType({ description: 'A gateway that has not confirmed a change.' })

@@ -6,7 +6,7 @@ import { Runtime } from '../../runtime.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
 import { recordingRefusal } from '../audit/own-chain/refusals.ts';
 import { LegalHoldService } from '../audit/retention/legal-hold.service.ts';
-import { GatewayService } from '../gateways/gateway.service.ts';
+import { ConfirmationService } from '../gateways/confirmation.service.ts';
 import { LockService } from '../locks/lock.service.ts';
 import { setTombstone, tombstoneOf } from '../recovery/tombstones.ts';
 import { SerialService } from '../serials/serial.service.ts';
@@ -25,7 +25,7 @@ export class DeletionService {
     private readonly tenants: TenantService,
     private readonly serials: SerialService,
     private readonly locks: LockService,
-    private readonly gateways: GatewayService,
+    private readonly confirmations: ConfirmationService,
     private readonly holds: LegalHoldService,
     private readonly log: OwnChainService,
   ) {}
@@ -84,6 +84,6 @@ export class DeletionService {
   /** A gateway obeys only what its tenant's key has signed, so it is told while that key exists. Returns those that did not hear. */
   private async stopGateways(tenant: TenantContext): Promise<string[]> {
     const { serial } = await this.locks.lock(tenant, { all: true, reason: 'The tenant is being deleted.' });
-    return this.gateways.unconfirmed(tenant, serial);
+    return this.confirmations.unconfirmed(tenant, serial);
   }
 }

@@ -1,7 +1,7 @@
 import { Service } from '../../container.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
 import { OwnChainService } from '../audit/own-chain/own-chain.service.ts';
-import { GatewayService } from '../gateways/gateway.service.ts';
+import { ConfirmationService } from '../gateways/confirmation.service.ts';
 import { removeTombstone, tombstoneOf } from '../recovery/tombstones.ts';
 import { SerialService } from '../serials/serial.service.ts';
 import { markSuspended } from './suspension.ts';
@@ -14,7 +14,7 @@ export class SuspensionService {
   constructor(
     private readonly tenants: TenantService,
     private readonly serials: SerialService,
-    private readonly gateways: GatewayService,
+    private readonly confirmations: ConfirmationService,
     private readonly log: OwnChainService,
   ) {}
 
@@ -26,7 +26,7 @@ export class SuspensionService {
       await this.log.record(tx, { event: suspended ? 'tenant.suspended' : 'tenant.resumed' });
       return this.serials.raiseRevocation(tx);
     });
-    const pendingGateways = await this.gateways.unconfirmed(tenant, serial);
+    const pendingGateways = await this.confirmations.unconfirmed(tenant, serial);
     return { tenant: await this.tenants.own(tenant), pendingGateways };
   }
 }

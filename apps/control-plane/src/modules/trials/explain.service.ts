@@ -8,13 +8,14 @@ import {
   parseKeepingNumbers,
   prepareGuards,
 } from '@toolgate/policy';
-import { abilitiesOf, explainCall, explainCaller, explainLostAccess, type Live } from '@toolgate/trials';
+import { abilityFor, explainCall, explainCaller, explainLostAccess, type Live } from '@toolgate/trials';
 import { Service } from '../../container.ts';
 import type { TenantContext } from '../../database/tenant-context.ts';
 import { BudgetService } from '../budgets/budget.service.ts';
 import { LockService } from '../locks/lock.service.ts';
+import { Abilities } from './abilities.ts';
 import { type Setting, SettingService } from './setting.service.ts';
-import { bounded, mapInSlices } from '../../slices.ts';
+import { bounded } from '../../slices.ts';
 import type { PolicyExplanation, PolicyQuestion } from './trial.types.ts';
 
 function argumentsOf(text: string): { text: string; value: Arguments } {
@@ -54,15 +55,18 @@ export class ExplainService {
     const { tried: policy, registry } = setting;
     await prepareGuards(policy.config);
     const principal = await this.settings.principal(tenant, setting, asked);
-    if (!principal) return { ...explainLostAccess(user!), abilities: [] };
+    if (!principal) return { ...explainLostAccess(user!), can: Abilities.none };
 
     const question = { principal, args, now: at?.getTime() ?? Date.now(), readUntrusted };
     const live = await this.live(tenant, setting, policy.caller(principal));
     if (tool !== undefined) {
-      return { ...bounded(() => explainCall(policy, registry.find('tool', tool), question, live)), abilities: [] };
+      return {
+        ...bounded(() => explainCall(policy, registry.find('tool', tool), question, live)),
+        can: Abilities.none,
+      };
     }
-    const abilities = await mapInSlices(abilitiesOf(policy, question, live), (ability) => ability);
-    return { ...explainCaller(policy, question), abilities };
+    const can = new Abilities(registry.items, abilityFor(policy, question, live));
+    return { ...explainCaller(policy, question), can };
   }
 
   private live(tenant: TenantContext, { tried, registry }: Setting, caller: Caller | undefined): Promise<Live> {

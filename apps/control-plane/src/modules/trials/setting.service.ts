@@ -15,7 +15,7 @@ export interface Setting {
   /** The draft, or else the config in force. */
   tried: Policy;
   registry: Registry;
-  /** Everyone who has access, by id. */
+  /** Everyone who has access, by id. There can be very many, so they are read only for a draft. */
   people: Map<string, PersonFacts>;
   /** Another config, as it would be compiled if it were applied now. */
   compile: (config: Config) => Policy;
@@ -34,12 +34,12 @@ export class SettingService {
   /** Who is meant by a question. Undefined if its user has lost access. */
   async principal(
     tenant: TenantContext,
-    { tried, people }: Setting,
+    { tried }: Setting,
     asked: CallerQuestion & { tool?: string },
   ): Promise<Principal | undefined> {
     const { user } = asked;
     const isKnown = user !== undefined && (await this.users.find(tenant, user)).length > 0;
-    const facts = isKnown ? people.get((await this.users.named(tenant, user)).id) : undefined;
+    const facts = isKnown ? await this.users.facts(tenant, (await this.users.named(tenant, user)).id) : undefined;
     if (isKnown && !facts) return undefined;
     const [unknown] = unknownNames(tried.config, asked, facts);
     if (unknown) throw new ToolgateError('INVALID_INPUT', unknown.message, unknown.remedy);
@@ -52,7 +52,7 @@ export class SettingService {
       async (tx) => {
         const { version, config } = await this.configs.current(tx);
         if (draft) requireTenant(draft, config.tenant);
-        const people = await this.users.allFacts(tx);
+        const people = draft ? await this.users.allFacts(tx) : [];
         const idByName = new Map((await this.users.idsInConfig(tx)).map(({ name, id }) => [name, id]));
         const idByAddress = new Map(
           people.flatMap(({ id, email, unverified }) => (unverified ? [] : [[email.toLowerCase(), id]])),

@@ -2,6 +2,7 @@ import type { Confirmation, ItemKind, Risk, RoleName } from '@toolgate/contracts
 import { decisions, levels, type Step } from '@toolgate/trials';
 import { ArgsType, Field, ID, Int, ObjectType } from 'type-graphql';
 import { ConfirmationEnum, enumType, ItemKindEnum, RiskEnum, RoleEnum } from '../../api/enums.ts';
+import type { Abilities } from './abilities.ts';
 
 const Level = enumType('PolicyLevel', 'The checks that a call passes.', levels);
 const Decision = enumType('PolicyDecision', 'What becomes of a call. `depends` needs its arguments.', decisions);
@@ -61,7 +62,7 @@ class PolicyStep {
 }
 
 @ObjectType({ description: 'A tool, prompt or resource that a caller may see.' })
-class PolicyAbility {
+export class PolicyAbility {
   @Field(() => String, { description: 'Its name, or its URI.' })
   name!: string;
 
@@ -104,8 +105,7 @@ export class PolicyExplanation {
   @Field(() => [PolicyStep], { description: 'Every check, also after the first that refuses.' })
   steps!: PolicyStep[];
 
-  @Field(() => [PolicyAbility], { description: 'Empty unless the tool was left out.' })
-  abilities!: PolicyAbility[];
+  can!: Abilities;
 }
 
 @ArgsType()
