@@ -1,4 +1,4 @@
-import { FORMAT } from '@toolgate/contracts';
+import { FORMAT, type PollRequest } from '@toolgate/contracts';
 import { Toolgate } from '@toolgate/sdk';
 import { createKey, hashKey, sealingKeyOf, sealSecret, signedDispatch } from '@toolgate/signing';
 import { PASSWORD, until } from '@toolgate/testkit';
@@ -152,8 +152,15 @@ const gateways: Record<string, Input> = {
   rotateGatewayKey: async ({ tenant }) => ({ id: (await SyncClient.enroll(await tenant.enroll('added'))).id }),
   revokeGateway: (_tenant, _round, made) => ({ id: made.rotateGatewayKey.id }),
   async deliverGatewayMessage({ tenant, gateway: { id, key, status } }) {
-    const poll = { format: FORMAT, nonce: '', wait: false, bundleSerial: null, revocationSerial: null, status };
-    const sender = { format: FORMAT, tenantId: tenant.id, gatewayId: id, issuedAt: Date.now() };
+    const poll: PollRequest = {
+      format: FORMAT,
+      nonce: '',
+      wait: false,
+      bundleSerial: null,
+      revocationSerial: null,
+      status,
+    };
+    const sender = { format: FORMAT, tenantId: tenant.id, gatewayId: id, issuedAt: Date.now() } as const;
     const dispatch = await signedDispatch.sign({ ...sender, content: { poll } }, key);
     return { message: JSON.stringify({ kind: 'dispatch', dispatch }) };
   },
