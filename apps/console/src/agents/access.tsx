@@ -172,14 +172,11 @@ function Abilities(caller: Caller) {
 
 /** All that an agent can do for a person, or by its key, as a gateway would decide it now. */
 export function Access(caller: Caller) {
+  const query = useSWR(['caller', caller], () => api.policy.explainCaller(caller));
   return (
-    <Loaded query={useSWR(['caller', caller], () => api.policy.explainCaller(caller))}>
-      {(answer) => (
-        <>
-          <Summary {...answer} />
-          {answer.decision !== 'deny' && <Abilities {...caller} />}
-        </>
-      )}
-    </Loaded>
+    <>
+      <Loaded query={query}>{(answer) => <Summary {...answer} />}</Loaded>
+      {!query.error && query.data?.decision !== 'deny' && <Abilities {...caller} />}
+    </>
   );
 }

@@ -1,5 +1,4 @@
 import type { ConfigUpdate } from '@toolgate/sdk';
-import useSWR from 'swr';
 import { api } from '../api.ts';
 import { EditButton } from '../config/buttons.tsx';
 import { namesAt, type Settings } from '../config/document.ts';
@@ -21,47 +20,44 @@ async function someScopes(): Promise<string[]> {
   return [];
 }
 
-function useFields(): (document: Settings) => Field[] {
-  const { data: scopes } = useSWR('scopes', someScopes);
-  return (document) => [
-    {
-      key: 'scopes',
-      label: 'Scopes',
-      hint: 'It is given the tools whose scopes it holds, and none without any. A * stands for any text.',
-      kind: 'words',
-      suggestions: scopes,
-      placeholder: 'read:*',
-    },
-    {
-      key: 'user',
-      label: 'Acts for',
-      hint: 'With its key, it has no more rights than this person.',
-      choices: { '': 'Nobody: it works on its own', ...plainly(namesAt(document, 'users')) },
-      when: (agent) => agent.user || !agent.users,
-    },
-    {
-      key: 'users',
-      label: 'Or for whichever of these signs in',
-      hint: 'Names, addresses, group:NAME, role:NAME or *. It then has no key.',
-      kind: 'words',
-      when: (agent) => agent.users || !agent.user,
-    },
-    {
-      key: 'role',
-      label: 'Role',
-      hint: 'It caps the risk of what the agent may call.',
-      choices: { '': 'Its person’s, or else employee', ...plainly(roles) },
-    },
-    withinField,
-  ];
-}
+const fields = (document: Settings): Field[] => [
+  {
+    key: 'scopes',
+    label: 'Scopes',
+    hint: 'It is given the tools whose scopes it holds, and none without any. A * stands for any text.',
+    kind: 'words',
+    suggestions: someScopes,
+    placeholder: 'read:*',
+  },
+  {
+    key: 'user',
+    label: 'Acts for',
+    hint: 'With its key, it has no more rights than this person.',
+    choices: { '': 'Nobody: it works on its own', ...plainly(namesAt(document, 'users')) },
+    when: (agent) => agent.user || !agent.users,
+  },
+  {
+    key: 'users',
+    label: 'Or for whichever of these signs in',
+    hint: 'Names, addresses, group:NAME, role:NAME or *. It then has no key.',
+    kind: 'words',
+    when: (agent) => agent.users || !agent.user,
+  },
+  {
+    key: 'role',
+    label: 'Role',
+    hint: 'It caps the risk of what the agent may call.',
+    choices: { '': 'Its person’s, or else employee', ...plainly(roles) },
+  },
+  withinField,
+];
 
 const place = { label: 'Name', named: (name: string) => itemOf('agents', name) };
 
 export const AddAgent = ({ onSaved }: { onSaved?: (update: ConfigUpdate) => void }) => (
-  <EditButton label="Add an agent" title="Add an agent" primary place={place} fields={useFields()} onSaved={onSaved} />
+  <EditButton label="Add an agent" title="Add an agent" primary place={place} fields={fields} onSaved={onSaved} />
 );
 
 export const EditAgent = ({ name }: { name: string }) => (
-  <EditButton label="Edit" title={`Edit ${name}`} place={itemOf('agents', name)} fields={useFields()} />
+  <EditButton label="Edit" title={`Edit ${name}`} place={itemOf('agents', name)} fields={fields} />
 );

@@ -1,4 +1,5 @@
 import { NativeSelect, Switch, TagsInput, Textarea, TextInput } from '@mantine/core';
+import useSWR from 'swr';
 import type { ReactNode } from 'react';
 import { optionsOf } from '../parts/choices.ts';
 import { type Settings, valueAt, withValue } from './document.ts';
@@ -12,7 +13,8 @@ export interface Field {
   kind?: 'words' | 'lines' | 'code' | 'switch';
   /** By value. The empty one stands for leaving the key out. */
   choices?: Record<string, string>;
-  suggestions?: string[];
+  /** Asked for when the field is shown. */
+  suggestions?: () => string[] | Promise<string[]>;
   placeholder?: string;
   when?: (settings: Settings) => unknown;
 }
@@ -39,6 +41,7 @@ interface Props {
 /** An emptied field removes its key. Keys that have no field stay as they are. */
 export function FieldInput({ field, settings, error, onChange }: Props) {
   const { key, label, hint, kind, choices, suggestions, placeholder } = field;
+  const { data: suggested } = useSWR(suggestions && ['suggestions', key], () => suggestions!());
   const value = valueAt(settings, key.split('.'));
   const set = (next: unknown) => onChange(withValue(settings, key.split('.'), next || undefined));
   const common = { label, description: hint, error };
@@ -51,7 +54,7 @@ export function FieldInput({ field, settings, error, onChange }: Props) {
       <TagsInput
         {...common}
         placeholder={list.length > 0 ? undefined : placeholder}
-        data={suggestions}
+        data={suggested}
         limit={20}
         comboboxProps={{ withinPortal: false }}
         withScrollArea={false}

@@ -25,7 +25,7 @@ const fields: Field[] = [
     label: 'Labels',
     hint: 'After reading from an untrusted tool, calling an outbound one needs confirmation. Without labels, an unverified server’s tools are untrusted.',
     kind: 'words',
-    suggestions: ['untrusted', 'outbound'],
+    suggestions: () => ['untrusted', 'outbound'],
   },
   {
     key: 'show',
