@@ -1,4 +1,5 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
+import { NOTIFICATIONS } from '@toolgate/contracts';
 import { Toolgate } from '@toolgate/sdk';
 import { sealingKeyOf } from '@toolgate/signing';
 import { acceptInvitation, type ControlPlane, createTenant, OAuthClient, until } from '@toolgate/testkit';
@@ -46,7 +47,7 @@ const configOf = (size: number, { notes, hook }: StandIns) => ({
 /** Tables in which one row, made through the API, is copied: with the columns in which copy `n` differs. */
 const nextId = `'id', left(id, -5) || lpad(n::text, 5, '0')`;
 const copied = {
-  gateways: `'id', gen_random_uuid(), 'name', name || n, 'token_hash', n, 'online_until', null`,
+  gateways: `'id', gen_random_uuid(), 'name', name || n, 'token_hash', n, 'online_until', null, 'silent_since', now()`,
   enrollment_tokens: `'id', gen_random_uuid(), 'name', name || n, 'hash', n`,
   locks: `${nextId}, 'agent', 'agent' || n`,
   approvals: `${nextId}, 'call_key', n`,
@@ -69,7 +70,7 @@ export async function fillTenant(plane: ControlPlane, database: pg.Client, stand
   const yaml = stringify({ tenant: tenant.slug, ...config }, { aliasDuplicateObjects: false });
   await api.config.apply(yaml);
   const value = `whsec_${randomBytes(24).toString('base64')}`;
-  await api.planeSecrets.set({ name: 'HOOK', origin: standIns.hook.url, value });
+  await api.planeSecrets.set({ name: 'HOOK', origin: NOTIFICATIONS, value });
   // At a name, for the sake of passkeys.
   const session = await acceptInvitation(
     (await api.users.invite(PERSON, { role: 'admin' })).url.replace('127.0.0.1', 'localhost'),
