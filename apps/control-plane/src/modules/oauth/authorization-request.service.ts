@@ -26,13 +26,19 @@ interface Interaction {
   result?: { login?: { accountId: string }; consent?: { grantId: string }; error?: string; error_description?: string };
 }
 
-function offerOf(policy: Policy, { agent, grants }: Caller, items: RegisteredItem[]): OfferedAgent {
+/** Those that are approved and classified, the riskiest first. */
+function toolsOf(policy: Policy, items: RegisteredItem[]) {
   const tools = items.flatMap((item) => {
-    const target = item.kind === 'tool' && item.pin && policy.target(item.server, item.kind, item.name);
-    return target && maySee(grants, target.entry) ? { name: displayName(item), risk: target.entry.risk } : [];
+    const classified = item.kind === 'tool' && item.pin && policy.classify(item.server, item.kind, item.name);
+    return classified ? { name: displayName(item), entry: classified.entry } : [];
   });
-  tools.sort((a, b) => riskRank(b.risk) - riskRank(a.risk) || a.name.localeCompare(b.name));
-  return { name: agent.name, toolCount: tools.length, tools: tools.slice(0, MAX_TOOLS_SHOWN) };
+  return tools.sort((a, b) => riskRank(b.entry.risk) - riskRank(a.entry.risk) || a.name.localeCompare(b.name));
+}
+
+function offerOf({ agent, grants }: Caller, all: ReturnType<typeof toolsOf>): OfferedAgent {
+  const visible = all.filter(({ entry }) => maySee(grants, entry));
+  const tools = visible.slice(0, MAX_TOOLS_SHOWN).map(({ name, entry }) => ({ name, risk: entry.risk }));
+  return { name: agent.name, toolCount: visible.length, tools };
 }
 
 /** Shows a person what a client asks for, and records their answer. */
@@ -100,7 +106,7 @@ export class AuthorizationRequestService {
     const callers = (agent === undefined ? Object.keys(agents) : [agent]).flatMap(
       (name) => (person && policy.caller({ agent: name, person, clientId, tokenScopes })) ?? [],
     );
-    const items = await this.items.pinned(tx, server === undefined ? Object.keys(servers) : [server]);
+    const tools = toolsOf(policy, await this.items.cached(tx, server === undefined ? Object.keys(servers) : [server]));
     const listedAs = Object.keys(clients).find((name) => (clients[name]!.id ?? name) === clientId);
     return {
       clientId,
@@ -109,7 +115,7 @@ export class AuthorizationRequestService {
       redirectUri: params.redirect_uri,
       scopes: tokenScopes,
       agent,
-      offers: callers.slice(0, MAX_OFFERS).map((caller) => offerOf(policy, caller, items)),
+      offers: callers.slice(0, MAX_OFFERS).map((caller) => offerOf(caller, tools)),
     };
   }
 }

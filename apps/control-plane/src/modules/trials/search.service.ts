@@ -25,7 +25,7 @@ function describeFound(item: RegisteredItem, { inForce }: Setting): FoundTool {
     description: description ?? '',
     inputSchema: inputSchema ?? {},
     status: statusOf(inForce.config.servers[item.server]!, item),
-    risk: inForce.target(item.server, 'tool', item.name)?.entry.risk,
+    risk: inForce.classify(item.server, 'tool', item.name)?.entry.risk,
   };
 }
 
@@ -87,8 +87,8 @@ export class SearchService {
     );
     return ({ server, name, state }) => {
       if (state !== 'matching' || closed === 'all' || closed.includes(server)) return false;
-      const target = setting.inForce.target(server, 'tool', name);
-      return target !== undefined && maySee(caller.grants, target.entry);
+      const classified = setting.inForce.classify(server, 'tool', name);
+      return classified !== undefined && maySee(caller.grants, classified.entry);
     };
   }
 }
