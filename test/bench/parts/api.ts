@@ -114,7 +114,8 @@ export async function api(plane: FilledPlane, rounds: number): Promise<Goal[]> {
   ]);
   const rows = [...read, ...changed];
   const timed = new Set(rows.map((row) => fieldNameOf(row[''])));
-  console.log(`\nLeft out: ${[...query.keys(), ...mutation.keys()].filter((name) => !timed.has(name)).join(', ')}.`);
+  const leftOut = [...query.keys(), ...mutation.keys()].filter((name) => !timed.has(name));
+  console.log(`\nLeft out: ${leftOut.join(', ') || 'none'}.`);
   const worst = Math.max(...rows.map((row) => row['Large ÷ small']));
   return [atMost('api: the worst large ÷ small', worst, large.size / small.size)];
 }

@@ -47,6 +47,7 @@ const configOf = (size: number, { notes, hook }: StandIns) => ({
 /** Tables in which one row, made through the API, is copied: with the columns in which copy `n` differs. */
 const nextId = `'id', left(id, -5) || lpad(n::text, 5, '0')`;
 const copied = {
+  // Silent already, or each would raise an alert in the middle of a long run.
   gateways: `'id', gen_random_uuid(), 'name', name || n, 'token_hash', n, 'online_until', null, 'silent_since', now()`,
   enrollment_tokens: `'id', gen_random_uuid(), 'name', name || n, 'hash', n`,
   locks: `${nextId}, 'agent', 'agent' || n`,
