@@ -12,7 +12,7 @@ export interface SilentGateway extends GatewayIdentity {
 
 /** Each runs in the transaction that notes the change. */
 interface SilenceListener {
-  began(tx: TenantTransaction, gateway: SilentGateway): Promise<void>;
+  began(tx: TenantTransaction, gateways: SilentGateway[]): Promise<void>;
   ended(tx: TenantTransaction, gatewayId: string): Promise<void>;
 }
 
@@ -92,8 +92,7 @@ export class PresenceService {
          RETURNING id, name, "group", silent_since AS "lastSeenAt"`,
         [new Date(now)],
       );
-      for (const gateway of stillSilent)
-        for (const listener of this.silenceListeners) await listener.began(tx, gateway);
+      if (stillSilent.length > 0) for (const listener of this.silenceListeners) await listener.began(tx, stillSilent);
       return marked;
     });
   }

@@ -36,7 +36,7 @@ export class DetectionService {
     presence: PresenceService,
   ) {
     presence.onSilence({
-      began: (tx, gateway) => this.noteSilence(tx, gateway),
+      began: (tx, gateways) => this.noteSilence(tx, gateways),
       ended: (tx, gatewayId) => this.endSilence(tx, gatewayId),
     });
   }
@@ -64,10 +64,13 @@ export class DetectionService {
     });
   }
 
-  private noteSilence(tenant: TenantTransaction, { id, name, lastSeenAt }: SilentGateway): Promise<void> {
+  private noteSilence(tenant: TenantTransaction, gateways: SilentGateway[]): Promise<void> {
     return this.store.inTurn(tenant, async (tx) => {
       const { config } = await this.configs.current(tx);
-      const findings = gatewaySilence({ id, name, lastSeenAt: lastSeenAt.getTime() }, Date.now(), settingsOf(config));
+      const settings = settingsOf(config);
+      const findings = gateways.flatMap(({ id, name, lastSeenAt }) =>
+        gatewaySilence({ id, name, lastSeenAt: lastSeenAt.getTime() }, Date.now(), settings),
+      );
       await this.findings.take(tx, findings, config);
     });
   }
