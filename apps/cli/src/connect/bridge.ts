@@ -54,7 +54,7 @@ export class Bridge {
     try {
       message = Json.parse(line);
     } catch {
-      return this.emit(replyText('null', errorReply(errorCodes.parse, 'The line is not JSON.')));
+      return this.emit(replyText('null', errorReply(errorCodes.parse, 'The line is not JSON.')).toString());
     }
     const method = message.get('method')?.value;
     if (method === 'notifications/cancelled') {
@@ -101,6 +101,6 @@ export class Bridge {
       if (!hasBegun) error = errorReply(errorCodes.internal, messageOf(cause)).error.text;
       note(`toolgate: ${messageOf(cause)}`);
     }
-    for (const id of unanswered) this.emit(responseText(id, 'error', error));
+    for (const id of unanswered) this.emit(responseText(id, 'error', error).toString());
   }
 }

@@ -20,7 +20,7 @@ export class ModernRequests {
     }
     // The call did not run: the client knows this tool from an earlier connection, or it has changed.
     const params = objectText({ _meta: message.get('params')?.get('_meta')?.text });
-    this.learn(await lastOf(await this.#send(Json.parse(requestText('0', 'tools/list', params)), signal)));
+    this.learn(await lastOf(await this.#send(Json.parse(requestText('0', 'tools/list', params).toString()), signal)));
     return this.#send(message, signal);
   }
 

@@ -63,7 +63,7 @@ export class Waiters {
         resolve(ending);
       },
     };
-    cancellation.onCancel = () => waiter.end();
+    cancellation.onCancel(() => waiter.end());
     this.#heldBytes += bytes;
     this.#calls.set(waiter, call);
     this.#byApproval.set(id, peers.add(waiter));

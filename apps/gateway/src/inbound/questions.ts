@@ -16,7 +16,7 @@ export class Questions {
   ask(sessionId: string, responder: Responder, method: string, params: Json<JsonObject>): Promise<Reply> {
     const id = randomUUID();
     const ids = this.#idsOf(responder);
-    if (ids.size >= MAX_OPEN_PER_STREAM || !responder.send(requestText(`"${id}"`, method, params.text)))
+    if (ids.size >= MAX_OPEN_PER_STREAM || !responder.send(requestText(`"${id}"`, method, params.text).toString()))
       return Promise.resolve(unanswered);
     ids.add(id);
     return new Promise<Reply>((answer) => this.#open.set(id, { sessionId, answer })).finally(() => {

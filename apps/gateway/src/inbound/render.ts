@@ -1,4 +1,13 @@
-import { arrayText, isJsonObject, type Json, type JsonObject, type Members, objectText } from '../json/json.ts';
+import {
+  arrayText,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  type Members,
+  objectRope,
+  objectText,
+} from '../json/json.ts';
+import { Rope } from '../json/rope.ts';
 import type { RpcError } from '../mcp/message.ts';
 import { withOwnMeta } from '../mcp/meta.ts';
 import { errorCodes, IMPLEMENTATION, metaKeys, MODERN_VERSION } from '../mcp/protocol.ts';
@@ -28,7 +37,7 @@ const isKnown = (block: unknown, version: string): boolean =>
 const readable = (block: Json, version: string): string =>
   isKnown(block.value, version) ? block.text : objectText({ type: '"text"', text: JSON.stringify(block.text) });
 
-function markedContent({ result, marks }: Answer, version: string): string {
+function markedContent({ result, marks }: Answer, version: string): Rope {
   const content = result.get<unknown[]>('content');
   const own = content?.value.every((block) => isKnown(block, version))
     ? content.text.slice(1, -1).trim()
@@ -36,7 +45,9 @@ function markedContent({ result, marks }: Answer, version: string): string {
         ?.items()
         .map((block) => readable(block, version))
         .join(',');
-  return `[${marks?.opening ? `${marks.opening},` : ''}${own ? `${own},` : ''}${marks?.closing}]`;
+  const blocks = new Rope(marks?.opening ? `[${marks.opening},` : '[');
+  if (own) blocks.add(own).add(',');
+  return blocks.add(`${marks?.closing}]`);
 }
 
 function promptMessages(result: Json<JsonObject>, version: string): string | undefined {
@@ -56,20 +67,20 @@ function renderAnswer(answer: Answer, method: string, version: string): Response
     const complete = result.value.resultType !== 'input_required';
     changes._meta = withOwnMeta(result, Object.assign(meta, serverInfo));
     if (complete) changes.resultType = '"complete"';
-    return success(result.with(complete && method === 'resources/read' ? { ...changes, ...uncacheable } : changes));
+    return success(result.ropeWith(complete && method === 'resources/read' ? { ...changes, ...uncacheable } : changes));
   }
   const { structuredContent, resultType } = result.value;
   if (structuredContent !== undefined && (wrapsOutput || !isJsonObject(structuredContent))) {
     changes.structuredContent = `{"result":${result.get('structuredContent')?.text}}`;
   }
   changes._meta = withOwnMeta(result, meta);
-  return success(result.with(resultType === undefined ? changes : Object.assign(changes, modernOnly)));
+  return success(result.ropeWith(resultType === undefined ? changes : Object.assign(changes, modernOnly)));
 }
 
 /** A result of the gateway's own. */
 export function renderOwn(members: Members, version: string, cacheable = false): Response {
   const modern = { resultType: '"complete"', ...(cacheable && uncacheable), _meta: objectText(serverInfo) };
-  return success(objectText(version === MODERN_VERSION ? { ...modern, ...members } : members));
+  return success(objectRope(version === MODERN_VERSION ? { ...modern, ...members } : members));
 }
 
 function toolError(text: string, meta: Members, version: string): Response {

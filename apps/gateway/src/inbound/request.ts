@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Text } from '../json/rope.ts';
 import type { Identity } from '../registry/viewer.ts';
 import type { Responder } from './responder.ts';
 
@@ -19,13 +20,13 @@ export const headerOf = ({ headers }: Request, name: string): string | undefined
 /** The answer to one JSON-RPC request, before an id is put on it. */
 export interface Response {
   member: 'result' | 'error';
-  body: string;
+  body: Text;
   /** The HTTP status, if not 200. */
   status?: number;
   needsScopes?: string[];
 }
 
-export const success = (body: string): Response => ({ member: 'result', body });
+export const success = (body: Text): Response => ({ member: 'result', body });
 
 export const failure = (code: number, message: string, status?: number, data?: unknown): Response => ({
   member: 'error',

@@ -1,4 +1,5 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import { Rope } from '../json/rope.ts';
 
 /** A caller that reads this slowly loses notifications rather than growing the gateway's memory. */
 const MAX_UNREAD_BYTES = 4 * 1024 * 1024;
@@ -43,20 +44,19 @@ export class Responder {
   }
 
   /** Ends with the answers: none, one, or those of a batch. A stream's status can no longer change. */
-  finish(answers: string | string[] | undefined, status = 200, headers?: OutgoingHttpHeaders): void {
+  finish(answers: Rope | Rope[] | undefined, status = 200, headers?: OutgoingHttpHeaders): void {
     if (!this.open) return;
     if (this.#streaming) {
       this.response.end(
         [answers ?? []]
           .flat()
-          .map((answer) => `event: message\ndata: ${answer}\n\n`)
+          .map((answer) => `event: message\ndata: ${answer.toString()}\n\n`)
           .join(''),
       );
     } else if (!answers?.length) {
       this.response.writeHead(status === 200 ? 202 : status, { 'content-length': 0, ...headers }).end();
     } else {
-      // Given text, Node would measure it again, and copy it once more to join it to the headers.
-      const body = Buffer.from(typeof answers === 'string' ? answers : `[${answers.join(',')}]`);
+      const body = answers instanceof Rope ? answers.toBuffer() : Buffer.from(`[${answers.join(',')}]`);
       this.response
         .writeHead(status, { 'content-type': 'application/json', 'content-length': body.length, ...headers })
         .end(body);

@@ -1,15 +1,18 @@
 import { type Outline, outline, type Span } from './outline.ts';
+import { Rope, type Text } from './rope.ts';
 
 export type JsonObject = Record<string, unknown>;
 
 /** Members as JSON text. `undefined` leaves one out. */
-export type Members = Record<string, string | undefined>;
+export type Members = Record<string, Text | undefined>;
 
 export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-const withMember = (text: string, key: string, member: string | undefined): string =>
-  member === undefined ? text : `${text}${text && ','}${JSON.stringify(key)}:${member}`;
+/** `object` is still open: it holds its brace and the members so far. */
+function addMember(object: Rope, key: string, member: Text | undefined): void {
+  if (member !== undefined) object.add(`${object.length > 1 ? ',' : ''}${JSON.stringify(key)}:`).add(member);
+}
 
 /**
  * A JSON value beside the text that it came as. Checks read `value`; what is forwarded is cut from `text`,
@@ -57,13 +60,15 @@ export class Json<Value = unknown> {
 
   /** This object's text with some members replaced, added or removed. */
   with(changes: Members): string {
-    let text = '';
-    for (const [key, { start, end }] of this.spans()) {
-      const member = Object.hasOwn(changes, key) ? changes[key] : this.source.slice(start, end);
-      text = withMember(text, key, member);
-    }
-    for (const key in changes) if (!this.spans().has(key)) text = withMember(text, key, changes[key]);
-    return `{${text}}`;
+    return this.ropeWith(changes).toString();
+  }
+
+  ropeWith(changes: Members): Rope {
+    const object = new Rope('{');
+    for (const [key, { start, end }] of this.spans())
+      addMember(object, key, Object.hasOwn(changes, key) ? changes[key] : this.source.slice(start, end));
+    for (const key in changes) if (!this.spans().has(key)) addMember(object, key, changes[key]);
+    return object.add('}');
   }
 
   private child<Member>(key: string, value: Member): Json<Member> {
@@ -83,10 +88,12 @@ export class Json<Value = unknown> {
 export const EMPTY_OBJECT = new Json<JsonObject>('{}', {});
 
 /** One object from parts that share no key. */
-export function objectText(...parts: (Members | undefined)[]): string {
-  let text = '';
-  for (const members of parts) for (const key in members) text = withMember(text, key, members[key]);
-  return `{${text}}`;
+export function objectRope(...parts: (Members | undefined)[]): Rope {
+  const object = new Rope('{');
+  for (const members of parts) for (const key in members) addMember(object, key, members[key]);
+  return object.add('}');
 }
+
+export const objectText = (...parts: (Members | undefined)[]): string => objectRope(...parts).toString();
 
 export const arrayText = (items: string[]): string => `[${items.join(',')}]`;

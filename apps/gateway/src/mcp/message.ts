@@ -1,4 +1,5 @@
 import { isJsonObject, Json, type JsonObject } from '../json/json.ts';
+import { Rope, type Text } from '../json/rope.ts';
 
 export type Message = Json<{ jsonrpc?: unknown; id?: unknown; method?: unknown }>;
 
@@ -27,16 +28,16 @@ export function replyOf(message: Json): Reply | undefined {
 export const isMessage = (json: Json): json is Message => isJsonObject(json.value);
 
 // An id is passed as its JSON text, because a caller's may be an integer too large for a double.
-export const requestText = (id: string, method: string, params: string): string =>
-  `{"jsonrpc":"2.0","id":${id},"method":"${method}","params":${params}}`;
+export const requestText = (id: string, method: string, params: Text): Rope =>
+  new Rope(`{"jsonrpc":"2.0","id":${id},"method":"${method}","params":`).add(params).add('}');
 
 export const notificationText = (method: string, params = '{}'): string =>
   `{"jsonrpc":"2.0","method":"${method}","params":${params}}`;
 
-export const responseText = (id: string, member: 'result' | 'error', body: string): string =>
-  `{"jsonrpc":"2.0","id":${id},"${member}":${body}}`;
+export const responseText = (id: string, member: 'result' | 'error', body: Text): Rope =>
+  new Rope(`{"jsonrpc":"2.0","id":${id},"${member}":`).add(body).add('}');
 
-export const replyText = (id: string, { result, error }: Reply): string =>
+export const replyText = (id: string, { result, error }: Reply): Rope =>
   result ? responseText(id, 'result', result.text) : responseText(id, 'error', error.text);
 
 /** A response names its id before or after the result, so one end of one that is too large to parse still holds it. */

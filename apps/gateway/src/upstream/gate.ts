@@ -15,7 +15,7 @@ export class Gate {
     }
     return new Promise((admit, reject) => {
       this.#waiting.add(admit);
-      cancellation.onCancel = (reason) => this.#waiting.delete(admit) && reject(reason);
+      cancellation.onCancel((reason) => this.#waiting.delete(admit) && reject(reason));
     });
   }
 

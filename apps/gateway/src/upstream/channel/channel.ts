@@ -1,3 +1,4 @@
+import type { Rope } from '../../json/rope.ts';
 import type { Reply } from '../../mcp/message.ts';
 import type { Failure } from '../failure.ts';
 
@@ -33,7 +34,7 @@ export interface ChannelEvents {
 /** Moves JSON-RPC text to and from a server. It never repeats a message that the server may have read. */
 export interface Channel {
   readonly kind: 'stdio' | 'streamable-http' | 'http-sse';
-  send(text: string, delivery: Delivery): void;
+  send(text: Rope, delivery: Delivery): void;
   /** The legacy handshake has agreed on this version. */
   agreed?(version: string): void;
   /** Opens what carries a legacy server's own messages. */

@@ -18,7 +18,7 @@ export interface HttpRequest {
   /** The server's own URL unless given. */
   url?: URL;
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Buffer;
 }
 
 /** Either method may throw a `Failure`, which hangs up. */

@@ -1,3 +1,4 @@
+import type { Rope } from '../../json/rope.ts';
 import { sessionLost, unavailable } from '../failure.ts';
 import { eventStream, ignoredBody, isEventStream, statusFailure } from './bodies.ts';
 import type { Channel, ChannelEvents, Delivery } from './channel.ts';
@@ -8,7 +9,7 @@ export class HttpSseChannel implements Channel {
   readonly kind = 'http-sse';
   readonly #hangUp: () => void;
   #endpoint: URL | undefined;
-  #early: [string, Delivery][] = [];
+  #early: [Rope, Delivery][] = [];
 
   constructor(
     private readonly client: HttpSender,
@@ -34,11 +35,11 @@ export class HttpSseChannel implements Channel {
     );
   }
 
-  send(body: string, delivery: Delivery): void {
-    if (!this.#endpoint) return void this.#early.push([body, delivery]);
+  send(text: Rope, delivery: Delivery): void {
+    if (!this.#endpoint) return void this.#early.push([text, delivery]);
     const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
     delivery.hangUp = this.client.send(
-      { method: 'POST', url: this.#endpoint, headers: { ...headers, ...delivery.traceHeaders }, body },
+      { method: 'POST', url: this.#endpoint, headers: { ...headers, ...delivery.traceHeaders }, body: text.toBuffer() },
       {
         sending: () => (delivery.sent = true),
         response(status) {
@@ -59,6 +60,6 @@ export class HttpSseChannel implements Channel {
   #open(endpoint: URL): void {
     if (endpoint.origin !== this.client.url.origin) throw unavailable('names an endpoint at another origin');
     this.#endpoint = endpoint;
-    for (const [body, delivery] of this.#early.splice(0)) this.send(body, delivery);
+    for (const [text, delivery] of this.#early.splice(0)) this.send(text, delivery);
   }
 }

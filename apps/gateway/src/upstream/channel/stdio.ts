@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { messageOf } from '@toolgate/contracts';
+import { Rope } from '../../json/rope.ts';
 import { idAtEnds } from '../../mcp/message.ts';
 import { type Share, Valve } from '../../memory/valve.ts';
 import type { CommandDestination } from '../../operator/destination.ts';
@@ -42,7 +43,7 @@ function sandboxFor(destination: CommandDestination, options: StdioOptions): San
 export class StdioChannel implements Channel {
   readonly kind = 'stdio';
   readonly #tree: ProcessTree;
-  #queued = '';
+  #queued = new Rope();
 
   constructor(
     destination: CommandDestination,
@@ -94,10 +95,10 @@ export class StdioChannel implements Channel {
     });
   }
 
-  send(text: string, delivery: Delivery): void {
+  send(text: Rope, delivery: Delivery): void {
     // One write for the calls that were recorded together: each write wakes the other process.
-    if (!this.#queued) process.nextTick(this.#flush);
-    this.#queued += `${text}\n`;
+    if (this.#queued.length === 0) process.nextTick(this.#flush);
+    this.#queued.add(text).add('\n');
     // Before the write, which can close the channel and so tell the caller whether the call may have run.
     delivery.sent = true;
     if (this.#queued.length > FULL_WRITE) this.#flush();
@@ -111,8 +112,8 @@ export class StdioChannel implements Channel {
 
   readonly #flush = (): void => {
     const { stdin } = this.#tree.child;
-    if (this.#queued && stdin?.writable) stdin.write(this.#queued);
-    this.#queued = '';
+    if (this.#queued.length > 0 && stdin?.writable) stdin.write(this.#queued.toBuffer());
+    this.#queued = new Rope();
     if (stdin?.writableLength > MAX_UNREAD_BYTES) this.events.closed(unavailable('has stopped reading its input'));
   };
 }

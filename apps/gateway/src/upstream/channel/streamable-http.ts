@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Json } from '../../json/json.ts';
+import type { Rope } from '../../json/rope.ts';
 import { type Reply, replyOf, requestText } from '../../mcp/message.ts';
 import { StreamPace } from '../backoff.ts';
 import { type Failure, sessionLost, unavailable } from '../failure.ts';
@@ -50,11 +51,11 @@ export class StreamableHttpChannel implements Channel {
     private readonly events: ChannelEvents,
   ) {}
 
-  send(body: string, delivery: Delivery): void {
+  send(text: Rope, delivery: Delivery): void {
     const headers = { ...POST_HEADERS, ...this.#session, ...delivery.headers, ...delivery.traceHeaders };
     const position: Position = { retryMs: RECONNECT_MS };
     delivery.hangUp = this.client.send(
-      { method: 'POST', headers, body },
+      { method: 'POST', headers, body: text.toBuffer() },
       {
         sending: () => (delivery.sent = true),
         response: (status, responseHeaders) => this.#read(status, responseHeaders, delivery, position),
@@ -118,7 +119,7 @@ export class StreamableHttpChannel implements Channel {
     const ping = {
       method: 'POST',
       headers: { ...POST_HEADERS, ...this.#session },
-      body: requestText('0', 'ping', '{}'),
+      body: requestText('0', 'ping', '{}').toBuffer(),
     } as const;
     delivery.hangUp = this.client.send(ping, { response, failed: () => delivery.settle(asAnswer) });
   }

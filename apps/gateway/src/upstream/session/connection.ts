@@ -1,6 +1,7 @@
 import { InFlight } from '../../in-flight.ts';
 import { EMPTY_OBJECT, Json, type JsonObject } from '../../json/json.ts';
 import { TooDeep } from '../../json/outline.ts';
+import { Rope, type Text } from '../../json/rope.ts';
 import type { Cancellation } from '../../mcp/cancellation.ts';
 import {
   errorReply,
@@ -12,8 +13,7 @@ import {
   replyText,
   requestText,
 } from '../../mcp/message.ts';
-import { errorCodes } from '../../mcp/protocol.ts';
-import { metaKeys } from '../../mcp/protocol.ts';
+import { errorCodes, metaKeys } from '../../mcp/protocol.ts';
 import type { Channel, Delivery, OpenChannel } from '../channel/channel.ts';
 import type { Pace } from '../channel/pace.ts';
 import type { Observer } from '../exchange.ts';
@@ -88,7 +88,7 @@ export class Connection {
   }
 
   /** Rejects with a `Failure`. The id is also the request's progress token. */
-  request(method: string, params: (id: number) => string, options: RequestOptions): Promise<Reply> {
+  request(method: string, params: (id: number) => Text, options: RequestOptions): Promise<Reply> {
     const { headers, traceHeaders, observer, cancellation } = options;
     return new Promise((resolve, reject) => {
       const stopped = this.failure ?? (cancellation.reason as Failure | undefined);
@@ -107,20 +107,20 @@ export class Connection {
       };
       const pending: Pending = { id, headers, traceHeaders, observer, sent: false, hangUp: undefined, settle };
       this.#pending.add(pending);
-      cancellation.onCancel = (reason) => {
+      cancellation.onCancel((reason) => {
         if (!this.#pending.get(id)) return;
         // Over modern HTTP, hanging up is the cancellation.
         const mustTell = pending.sent && method !== 'initialize' && !(headers && pending.hangUp);
         if (mustTell) void this.notify('notifications/cancelled', `{"requestId":${id}}`);
         settle(reason as Failure);
-      };
+      });
       this.channel.send(requestText(String(id), method, params(id)), pending);
     });
   }
 
   /** Resolves once the server has taken it, or never will. */
   notify(method: string, params?: string): Promise<void> {
-    return this.#send(notificationText(method, params));
+    return this.#send(new Rope(notificationText(method, params)));
   }
 
   close(failure = unavailable('was disconnected by the gateway')): Promise<void> {
@@ -133,7 +133,7 @@ export class Connection {
     return this.ended;
   }
 
-  #send(text: string): Promise<void> {
+  #send(text: Rope): Promise<void> {
     return new Promise((resolve) => {
       if (this.failure) return resolve();
       const delivery: Delivery = { sent: false, settle: () => resolve(clearTimeout(overdue)) };

@@ -63,7 +63,7 @@ export class ParkedCalls {
 
   #round(call: OpenCall, outcome: Promise<Reply>, exchange: Exchange): Promise<Reply> {
     return new Promise<Reply>((resolve, reject) => {
-      exchange.cancellation.onCancel = (reason) => call.cancellation.cancel(reason);
+      exchange.cancellation.onCancel((reason) => call.cancellation.cancel(reason));
       call.round = { exchange, interrupt: () => resolve(this.#park(call, outcome)) };
       outcome.then(resolve, reject);
     }).finally(() => (call.round = undefined));

@@ -1,4 +1,5 @@
-import { isJsonObject, type Json, type JsonObject, type Members, objectText } from '../../json/json.ts';
+import { isJsonObject, type Json, type JsonObject, type Members, objectRope, objectText } from '../../json/json.ts';
+import type { Rope } from '../../json/rope.ts';
 import { Cancellation } from '../../mcp/cancellation.ts';
 import type { Reply } from '../../mcp/message.ts';
 import type { Exchange } from '../exchange.ts';
@@ -57,10 +58,10 @@ export function paramsText(
   id: number,
   ownMeta?: Members,
   own?: Members,
-): string {
+): Rope {
   const progressToken = wantsProgress ? String(id) : undefined;
   const hasMeta = meta ?? ownMeta ?? progressToken;
-  return objectText(params, own, { _meta: hasMeta && objectText(meta, ownMeta, { progressToken }) });
+  return objectRope(params, own, { _meta: hasMeta && objectText(meta, ownMeta, { progressToken }) });
 }
 
 /** For the gateway's own requests, which no caller's deadline covers. */
