@@ -29,24 +29,21 @@ export class Budget {
   claim(owner: string, bytes: number, granted = () => {}): () => void {
     const claim = { owner, bytes, granted };
     let released = false;
-    this.#waiting.add(claim);
-    this.#grant([claim]);
+    if (this.fits(owner, bytes)) this.#grant(claim);
+    else this.#waiting.add(claim);
     return () => {
       if (released) return;
       released = true;
       if (this.#waiting.delete(claim)) return;
       this.#book(owner, -bytes);
-      this.#grant(this.#waiting);
+      for (const next of this.#waiting) if (this.fits(next.owner, next.bytes)) this.#grant(next);
     };
   }
 
-  #grant(claims: Iterable<Claim>): void {
-    for (const claim of claims) {
-      if (!this.fits(claim.owner, claim.bytes)) continue;
-      this.#waiting.delete(claim);
-      this.#book(claim.owner, claim.bytes);
-      claim.granted();
-    }
+  #grant(claim: Claim): void {
+    this.#waiting.delete(claim);
+    this.#book(claim.owner, claim.bytes);
+    claim.granted();
   }
 
   #book(owner: string, bytes: number): void {
