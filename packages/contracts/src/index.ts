@@ -49,7 +49,7 @@ export {
   secretName,
 } from './config/values.ts';
 export type { ClientTrust, Confirmation, RateLimit, Risk, RoleName, SecretRef, TextOrSecret } from './config/values.ts';
-export { isLoopback, secretRef } from './config/values.ts';
+export { chunksOf, isLoopback, secretRef } from './config/values.ts';
 export * from './credentials.ts';
 export * from './delivery.ts';
 export * from './errors.ts';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf, ToolgateError } from '@toolgate/contracts';
+import { chunksOf, messageOf, ToolgateError } from '@toolgate/contracts';
 import { redisTlsOf } from '@toolgate/serving';
 import { Redis } from 'ioredis';
 import type { Logger } from 'pino';
@@ -165,10 +165,7 @@ export class Membership {
   }
 
   #inCommands(since: number): Entry[][] {
-    const entries = this.options.entriesSince(since);
-    return Array.from({ length: Math.ceil(entries.length / ENTRIES_PER_COMMAND) }, (_, index) =>
-      entries.slice(index * ENTRIES_PER_COMMAND, (index + 1) * ENTRIES_PER_COMMAND),
-    );
+    return chunksOf(this.options.entriesSince(since), ENTRIES_PER_COMMAND);
   }
 
   #run<Reply>(script: Script, input: unknown): Promise<Reply> {

@@ -1,3 +1,4 @@
+import { chunksOf } from '@toolgate/contracts';
 import { chart, settingsOf, type States, type Subject, subjectOf, type SubjectState, teach } from '@toolgate/detection';
 import { Service } from '../../../container.ts';
 import { packTexts, unpackTexts } from '../../../database/packed-values.ts';
@@ -12,9 +13,6 @@ const LONGEST_CHART = 14 * 24 * HOUR;
 /** Thousands of states at once would keep every request of the process waiting while they are parsed or written. */
 const SLICE = 100;
 
-const slicesOf = (subjects: Subject[]) =>
-  Array.from({ length: Math.ceil(subjects.length / SLICE) }, (_, at) => subjects.slice(at * SLICE, (at + 1) * SLICE));
-
 /** Keeps what detection has learnt of each agent and person. Change it only in the alerts' turn. */
 @Service()
 export class BaselineService {
@@ -25,7 +23,7 @@ export class BaselineService {
 
   async load(tx: TenantTransaction, subjects: Subject[]): Promise<States> {
     const states: States = new Map();
-    for (const slice of slicesOf(subjects)) {
+    for (const slice of chunksOf(subjects, SLICE)) {
       const rows = await tx.rows<{ key: string; state: string }>(
         'SELECT key, state FROM detection_states WHERE key = ANY($1)',
         [slice.map(({ key }) => key)],
@@ -36,7 +34,8 @@ export class BaselineService {
   }
 
   async save(tx: TenantTransaction, subjects: Subject[], states: States): Promise<void> {
-    for (const slice of slicesOf(subjects.filter(({ key }) => states.has(key)))) {
+    const known = subjects.filter(({ key }) => states.has(key));
+    for (const slice of chunksOf(known, SLICE)) {
       await tx.rows(
         `INSERT INTO detection_states (key, user_id, state) SELECT * FROM unnest($1::text[], $2::text[], ${unpackTexts('$3')})
          ON CONFLICT (tenant_id, key) DO UPDATE SET state = excluded.state, saved_at = now()`,

@@ -1,3 +1,4 @@
+import { chunksOf } from '@toolgate/contracts';
 import { type DetectionEvent, gatewaySilence, settingsOf, step, subjectsOf } from '@toolgate/detection';
 import { IsNull } from 'typeorm';
 import { Service } from '../../../container.ts';
@@ -16,6 +17,8 @@ export const CONSUMER = 'detection';
 
 /** The most that one tenant gets before the others have had their turn. */
 const TURN = { lines: 5000, bytes: 8 * 1024 * 1024 };
+/** Each finding is compared with up to a thousand alerts, while the process's requests wait. */
+const SILENCES_AT_ONCE = 50;
 
 /** A line is stored whatever it holds. No config has a name that PostgreSQL cannot store, so such a line is passed over. */
 function isJudgeable(event: Record<string, unknown>): event is Record<string, unknown> & DetectionEvent {
@@ -71,7 +74,7 @@ export class DetectionService {
       const findings = gateways.flatMap(({ id, name, lastSeenAt }) =>
         gatewaySilence({ id, name, lastSeenAt: lastSeenAt.getTime() }, Date.now(), settings),
       );
-      await this.findings.take(tx, findings, config);
+      for (const some of chunksOf(findings, SILENCES_AT_ONCE)) await this.findings.take(tx, some, config);
     });
   }
 
