@@ -64,6 +64,7 @@ export * from './principal.ts';
 export * from './recovery.ts';
 export * from './refusals.ts';
 export * from './rotation.ts';
+export * from './rule-names.ts';
 export * from './spans.ts';
 export * from './sync.ts';
 export * from './version.ts';

@@ -12,7 +12,7 @@ export { type Arguments, isObject, parseKeepingNumbers, WrittenNumber } from './
 export { budgetHolder } from './budget-holder.ts';
 export { type Caller, type Grantor, grantorsOf, type Grants, grantsOf, isExternal } from './caller.ts';
 export { confirmationOf, entryFor, riskRank, statusOf } from './classification.ts';
-export { type Charge, type Circumstances, FLOW_RULE, judge, type Judgement } from './judge.ts';
+export { type Charge, type Circumstances, judge, type Judgement } from './judge.ts';
 export { coversLock, holdsOn, lockedServers, locksPerson, mustConfirm } from './locks.ts';
 export { judgePartly, type OpenCheck, type PartialJudgement, type Recall } from './partial/judge-partly.ts';
 export { Withheld } from './partial/withheld.ts';

@@ -1,4 +1,4 @@
-import type { BudgetConfig, Demand, Refusal } from '@toolgate/contracts';
+import { type BudgetConfig, CONTAINMENT_RULE, type Demand, FLOW_RULE, type Refusal } from '@toolgate/contracts';
 import type { Reading } from '@toolgate/sql-guard';
 import { checkAmounts } from './amounts.ts';
 import { AmbiguousArgument, ArgumentMap, type Arguments } from './arguments.ts';
@@ -46,9 +46,6 @@ export interface Judgement {
   /** What the statement guard made of the call's SQL. */
   sql?: Reading;
 }
-
-export const FLOW_RULE = 'untrusted-then-outbound';
-const CONTAINMENT_RULE = 'contained-after-alert';
 
 function failureOf(kind: Failure['kind'], name: string, value: unknown): Failure {
   const expected = kind === 'rule' ? 'true or false' : 'an amount of 0 or more';

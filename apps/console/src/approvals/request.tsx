@@ -1,10 +1,11 @@
 import { Group, List, Stack, Table, Text } from '@mantine/core';
+import { FLOW_RULE } from '@toolgate/contracts/rule-names';
 import type { ApprovalDetails } from '@toolgate/sdk';
 import { Fact } from '../parts/fact.tsx';
 import { Section } from '../parts/section.tsx';
 import { RiskTag, Tag } from '../parts/tags.tsx';
 import { Exact } from './arguments/exact.tsx';
-import { FLOW_RULE, methods, moment, whoAsks, whoMustAgree } from './words.ts';
+import { methods, moment, whoAsks, whoMustAgree } from './words.ts';
 
 export function Facts({ approval }: { approval: ApprovalDetails }) {
   const { agentId, userId, userEmail, clientId, clientName, toolName, riskLevel, status } = approval;

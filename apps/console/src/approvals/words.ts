@@ -1,12 +1,10 @@
+import { CONTAINMENT_RULE, FLOW_RULE } from '@toolgate/contracts/rule-names';
 import { counted } from '@toolgate/contracts/wording';
 import type { Approval } from '@toolgate/sdk';
 
 export { counted };
 
 export type Demand = Approval['demands'][number];
-
-export const FLOW_RULE = 'untrusted-then-outbound';
-const CONTAINMENT_RULE = 'contained-after-alert';
 
 export const moment = (time: string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' }).replace(/\s/g, '\u00a0');

@@ -1,5 +1,5 @@
-import type { Binding, Demand, OpenedApproval, Refusal } from '@toolgate/contracts';
-import { coversDemands, FLOW_RULE } from '@toolgate/policy';
+import { type Binding, type Demand, FLOW_RULE, type OpenedApproval, type Refusal } from '@toolgate/contracts';
+import { coversDemands } from '@toolgate/policy';
 import type { Grant, ResolvedCall } from '../pipeline/call.ts';
 import { checkAgain } from '../pipeline/checks.ts';
 import type { Refused } from '../pipeline/operation.ts';

@@ -1,5 +1,4 @@
-import type { ApprovalState, Demand, Refusal } from '@toolgate/contracts';
-import { FLOW_RULE } from '@toolgate/policy';
+import { type ApprovalState, type Demand, FLOW_RULE, type Refusal } from '@toolgate/contracts';
 import type { Call } from '../pipeline/call.ts';
 import { ownToolNamed, RESUME_TOOL } from '../registry/own-tools.ts';
 import { Refused } from '../sync/control-plane-client.ts';

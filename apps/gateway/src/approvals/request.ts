@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Binding, Demand, OpenedApproval, Refusal } from '@toolgate/contracts';
-import { FLOW_RULE } from '@toolgate/policy';
+import { type Binding, type Demand, FLOW_RULE, type OpenedApproval, type Refusal } from '@toolgate/contracts';
 import { canonicalText } from '../json/canonical.ts';
 import { summarise } from '../pipeline/audit/summarise.ts';
 import type { Call, ResolvedCall } from '../pipeline/call.ts';

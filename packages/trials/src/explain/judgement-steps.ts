@@ -1,4 +1,5 @@
-import { type Caller, confirmationOf, FLOW_RULE, type PartialJudgement, type Target } from '@toolgate/policy';
+import { FLOW_RULE } from '@toolgate/contracts';
+import { type Caller, confirmationOf, type PartialJudgement, type Target } from '@toolgate/policy';
 import { type Attempt, forbids, overspends, spentOn } from '../decide.ts';
 import { durationOf, listed } from '../wording.ts';
 import { type Step, stepsAt } from './step.ts';

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { SAMPLE_INVOICE } from '@toolgate/connectors/stand-ins';
-import type { CallEvent, ChainLink } from '@toolgate/contracts';
-import { FLOW_RULE } from '@toolgate/policy';
+import { type CallEvent, type ChainLink, FLOW_RULE } from '@toolgate/contracts';
 import type { Toolgate } from '@toolgate/sdk';
 import { table } from '../../terminal/output.ts';
 import type { Facts } from '../witness.ts';
