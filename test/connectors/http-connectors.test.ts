@@ -79,7 +79,10 @@ const objectsOf = async (reply) => (await acme.auditEventOf(reply)).objects;
 beforeAll(async () => {
   for (const standIn of [entra, ...Object.values(systems)]) suite.own(await standIn.start());
   const plane = suite.own(await startControlPlane({ flags: ['--allow-private-host', '127.0.0.1'] }));
-  const tools = { get_ticket: { risk: 'low', binds: { ticket: 'ticket' } } };
+  const tools = {
+    get_ticket: { risk: 'low', binds: { ticket: 'ticket' } },
+    search_tickets: { risk: 'low', filter: { kind: 'ticket', items: '/tickets', id: '/ticket' } },
+  };
   const servers = {
     mail: mail.config(),
     jira: { ...jira.config({ projects: ['SUP', 'DEV'] }), tools },
@@ -287,14 +290,18 @@ describe.each([
     expect(requestsTo(system, commenting)).toHaveLength(1);
   });
 
-  test('an external client reads no internal comment', async () => {
+  test('an external client neither reads nor searches internal comments', async () => {
+    const customer = await acme.connect('customer');
     await resultOf(ada, tool('add_comment'), { ticket, text: 'Between us' });
     const read = async (client) => (await resultOf(client, tool('get_ticket'), { ticket })).comments;
 
-    const [all, shown] = [await read(ada), await read(await acme.connect('customer'))];
+    const [all, shown] = [await read(ada), await read(customer)];
 
     expect(all.at(-1).text).toBe('Between us');
     expect(shown).toEqual([all[0]]);
+    const searched = await customer.call(tool('search_tickets'), { text: 'Between' });
+    expect(searched.result).toMatchObject({ isError: true });
+    expect((await resultOf(customer, tool('search_tickets'), { status: 'open' })).tickets).not.toEqual([]);
   });
 
   test.each([

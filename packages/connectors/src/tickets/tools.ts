@@ -42,6 +42,9 @@ export function ticketTools<Found, Position>(desk: Desk<Found, Position>, ticket
       }),
       output: z.object({ tickets: z.array(ticket), ...pageOutput }),
       async run(args, call) {
+        // The system matches internal comments too, so each search would tell whether they hold a word.
+        if (call.terms.isExternal && args.text !== undefined)
+          throw new Declined('An external client cannot search by words. Leave out "text" to list the tickets.');
         const { items, nextCursor } = await gather(call, args, async (at?: Position) => {
           const page = await desk.search(call, wordsOf(args.text), args.status, at);
           return { ...page, items: page.items.filter(isInReach).map((found) => desk.describe(found)) };
