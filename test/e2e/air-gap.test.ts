@@ -41,7 +41,11 @@ test('a gateway that never reaches its control plane is enrolled, configured, re
   await tenant.api.locks.lock({ agent: 'bob' }, { waitMs: 0 });
   await local('export', file('out-3'));
   await exchange('out-3', 'in-3');
-  await exchange('out-3', 'in-3');
+  // Once more, with a lease as long as about 100,000 revocations make it.
+  const exported = gunzipSync(readFileSync(file('out-3'))).toString();
+  writeFileSync(file('long'), gzipSync(exported.replace('"lease":"', `"lease":"${'x'.repeat(8 * 2 ** 20)}`)));
+  const repeated = await tenant.cli('gateways', 'exchange', file('long'), file('in-3'));
+  expect(repeated).toMatchObject({ code: 0, stderr: expect.stringContaining('--max-api-request-bytes') });
   expect((await tenant.auditEvents()).filter(({ tool }) => tool === 'crm__echo')).toHaveLength(2);
 
   const answer = readFileSync(file('in-3'));

@@ -1,4 +1,4 @@
-import { carriedAnswer, type CarriedAnswer, carriedMessage } from '@toolgate/contracts';
+import { carriedAnswer, type CarriedAnswer, carriedMessage, type CarriedMessage } from '@toolgate/contracts';
 import { readCarried, writeCarried } from '@toolgate/gateway';
 import { ApiError } from '@toolgate/sdk';
 import { connectToApi } from '../api/client.ts';
@@ -6,7 +6,13 @@ import { commandLine } from '../terminal/invocation.ts';
 import { note, type OutputOptions, printResult } from '../terminal/output.ts';
 
 /** None of these may keep events from the log, nor one server's trouble keep locks from the gateway. */
-const PASSED_OVER = ['UNKNOWN_SERVER', 'UNAVAILABLE', 'TOO_LARGE', 'GATEWAY_REVOKED'];
+const PASSED_OVER: Partial<Record<CarriedMessage['kind'], string[]>> = {
+  dispatch: ['UNKNOWN_SERVER', 'UNAVAILABLE', 'TOO_LARGE', 'GATEWAY_REVOKED'],
+  // Only a restored control plane needs it, and that answers no poll until it has seen a lease that it lost.
+  lease: ['TOO_LARGE'],
+};
+const LONG_LEASE =
+  "It was the gateway's lease, which is needed after a restore. Raise the control plane's --max-api-request-bytes.";
 
 export async function exchange(exported: string, file: string, options: OutputOptions): Promise<void> {
   const { gateways } = await connectToApi();
@@ -16,8 +22,8 @@ export async function exchange(exported: string, file: string, options: OutputOp
     try {
       answers.push(carriedAnswer.parse(JSON.parse(await gateways.deliver(JSON.stringify(message)))));
     } catch (error) {
-      if (!(error instanceof ApiError && message.kind === 'dispatch' && PASSED_OVER.includes(error.code))) throw error;
-      note(`warning: ${error.message}`);
+      if (!(error instanceof ApiError && PASSED_OVER[message.kind]?.includes(error.code))) throw error;
+      note(`warning: ${error.message}${message.kind === 'lease' ? ` ${LONG_LEASE}` : ''}`);
       failure = error;
     }
   }
