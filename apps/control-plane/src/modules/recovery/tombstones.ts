@@ -12,9 +12,11 @@ export const OPERATOR_KEYS = 'operator keys';
 /** A digest, so that nothing names a deleted tenant. */
 export const tombstoneOf = (tenantId: string): string => hash('sha256', tenantId);
 
+/** Locks no row that is as late already, since the recoveries of all tenants would queue for it. */
 export const setTombstone = (tx: Transaction, id: string, at?: Date) =>
   tx.rows(
-    `INSERT INTO tombstones VALUES ($1, coalesce($2, now()))
+    `INSERT INTO tombstones SELECT $1, ended FROM coalesce($2, now()) AS ended
+     WHERE NOT EXISTS (SELECT FROM tombstones WHERE id = $1 AND at >= ended)
      ON CONFLICT (id) DO UPDATE SET at = greatest(tombstones.at, excluded.at)`,
     [id, at],
   );

@@ -1,4 +1,5 @@
 import { createPrivateKey, hashKey } from '@toolgate/signing';
+import pg from 'pg';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { discovered, SyncClient } from '../../testing/sync-client.ts';
 import { startTestPlane } from '../../testing/test-plane.ts';
@@ -206,3 +207,18 @@ test.each([
     expect(people.flatMap(({ name, status }) => (status === 'disabled' ? [name] : [])).sort()).toEqual(disabled);
   },
 );
+
+test("a lease that tells of a known rotation of the operator key waits for no other tenant's recovery", async () => {
+  const acme = await plane.createTenant();
+  await plane.sql(`INSERT INTO tombstones VALUES ('operator keys', '2020-01-01')`);
+  const gateway = await acme.enroll();
+  await gateway.poll();
+  await plane.sql('DELETE FROM gateway_leases WHERE tenant_id = $1', [acme.tenantId]);
+  const other = new pg.Client(plane.databaseUrl);
+  await other.connect();
+  await other.query('BEGIN; SELECT FROM tombstones FOR UPDATE');
+
+  await gateway.showLease().finally(() => other.end());
+
+  expect(await acme.admin.recovery.get()).toMatchObject({ takenBack: [] });
+});

@@ -10,6 +10,8 @@ const positionOf = ({ name, kind, server }: Pick<Ability, 'name' | 'kind' | 'ser
 /** What one caller can do. There can be thousands of items, so only those that are asked for are judged. */
 export class Abilities {
   static readonly none = new Abilities([], () => undefined);
+  /** One query can ask for them under many aliases. */
+  private judged?: Promise<Ability[]>;
 
   constructor(
     private readonly items: RegisteredItem[],
@@ -17,7 +19,7 @@ export class Abilities {
   ) {}
 
   all(): Promise<Ability[]> {
-    return runInSlices(this.judge(this.items, Infinity));
+    return (this.judged ??= runInSlices(this.judge(this.items, Infinity)));
   }
 
   page({ search, ...page }: SearchArgs): Promise<Page<Ability>> {
