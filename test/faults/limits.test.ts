@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import {
   deploy,
+  eras,
   never,
   outcomeOf,
   residentMegabytes,
@@ -20,6 +21,7 @@ const tools = {
   echo: {},
   long: { run: ({ length }) => 'x'.repeat(length) },
   size: { run: ({ text }) => `${text.length}` },
+  repeat: { run: ({ text }) => text },
 };
 const sendJson = (response, message, headers) =>
   response.writeHead(200, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(message));
@@ -93,6 +95,16 @@ test('so do large requests', async () => {
   const replies = await times(soakSize(16, 400), () => ada.call('stdio__size', { text }));
 
   expect(replies.map(textOf)).toEqual(replies.map(() => `${text.length}`));
+});
+
+test.each(eras)('long text that is not ASCII goes there and back unchanged for a %s caller', async (era) => {
+  const caller = await acme.connect('ada', { era });
+  const texts = ['é', '語', '😀', 'a😀\n\ud83d'].flatMap((unit) => [unit.repeat(3), unit.repeat(20_000)]);
+
+  for (const transport of transports) {
+    const replies = await Promise.all(texts.map((text) => caller.call(`${transport}__repeat`, { text })));
+    expect(replies.map(textOf)).toEqual(texts);
+  }
 });
 
 /** A request of bob's, on which the test neither writes nor reads unless it says so. */
