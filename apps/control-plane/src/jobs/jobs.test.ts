@@ -2,6 +2,7 @@ import { RedisServer, redisProgram } from '@toolgate/testkit';
 import getPort from 'get-port';
 import { expect, onTestFinished, test } from 'vitest';
 import { AuditShipper } from '../testing/audit-shipper.ts';
+import { SyncClient } from '../testing/sync-client.ts';
 import { startTestPlane } from '../testing/test-plane.ts';
 
 /** Housekeeping first runs when a queue opens, so its work is laid out while the plane has none. */
@@ -59,4 +60,27 @@ test.skipIf(!redisProgram)('on Redis too, also when it comes up after the contro
 
   await expect.poll(state).toEqual(done);
   expect(await plane.sql(`SELECT FROM pg_namespace WHERE nspname = 'bullmq'`)).toEqual([]);
+});
+
+test('gateways that go silent together each get an alert, which an API replica ends when that one is back', async () => {
+  const plane = await startTestPlane({ role: 'api' });
+  onTestFinished(() => plane.stop());
+  const { admin } = await plane.createTenant();
+  const { token } = await admin.gateways.enroll({ name: 'pod', reusable: true });
+  const gateways = [];
+  while (gateways.length < 51) gateways.push(await SyncClient.enroll(token));
+  await plane.sql(
+    `UPDATE gateways SET silent_since = now() - interval '6 min', report_silence_at = now() - interval '1 min'`,
+  );
+  const sources = async (status) =>
+    (await admin.alerts.list().toArray())
+      .flatMap((alert) => (alert.status === status ? alert.evidence.source : []))
+      .sort();
+  const expected = gateways.map(({ id }) => `gateway:${id}`);
+
+  await plane.startReplica({ role: 'all' });
+
+  await expect.poll(() => sources('open')).toEqual(expected.toSorted());
+  await gateways[0].poll();
+  expect(await sources('resolved')).toEqual([expected[0]]);
 });
