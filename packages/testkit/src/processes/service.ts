@@ -10,6 +10,8 @@ export class Service<Ready> extends Owner {
   readonly dataDir = this.home.join('data');
   /** What the latest start printed. */
   ready!: Ready;
+  /** The program that the next start runs. */
+  bin = toolgateBin;
   readonly #runs: Child[] = [];
 
   get child(): Child {
@@ -31,7 +33,7 @@ export class Service<Ready> extends Owner {
   }
 
   protected async launch(args: string[], { cwd = this.home.path, env }: ChildOptions = {}): Promise<this> {
-    const command = [toolgateBin, ...args, '--data-dir', this.dataDir, '--json'];
+    const command = [this.bin, ...args, '--data-dir', this.dataDir, '--json'];
     const child = this.own(new Child(command, { cwd, env: { HOME: this.home.path, ...env } }));
     this.#runs.push(child);
     const readyLine = () => /^.*"event":"ready".*(?=\n)/m.exec(child.stdout)?.[0];

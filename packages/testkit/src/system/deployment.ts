@@ -20,6 +20,8 @@ export interface DeployOptions extends GatewayOptions {
   plane?: ControlPlaneAccess;
   /** Makes the gateway reach the control plane through this. */
   link?: Link;
+  /** Another release's program, for the gateway. */
+  bin?: string;
 }
 
 /** `server` picks that server's own endpoint. */
@@ -47,12 +49,16 @@ export class Deployment extends Owner {
   readonly #people = new Map<string, Promise<SignedIn>>();
   #config: TestConfig = { agents: defaultAgents };
 
-  async start(config: TestConfig, { plane = sharedControlPlane(), link, ...options }: DeployOptions): Promise<this> {
+  async start(
+    config: TestConfig,
+    { plane = sharedControlPlane(), link, bin, ...options }: DeployOptions,
+  ): Promise<this> {
     this.tenant = await createTenant(plane ?? this.own(await startControlPlane()));
     await this.publish(config);
     const token = await this.tenant.enroll(GATEWAY_NAME);
     if (link) link.target = this.tenant.url;
     this.gateway = this.own(new Gateway());
+    if (bin) this.gateway.bin = bin;
     await this.gateway.start({ token, controlPlaneUrl: link?.url, allowCommands: commandLinesOf(config), ...options });
     return this;
   }
