@@ -43,7 +43,7 @@ export function judgePartly(
     Withheld
   >;
   const open: OpenCheck[] = [];
-  if (args && withheld.size === 0) return { ...judge(caller, target, args, circumstances), open };
+  if (args && withheld.size === 0) return { open, ...judge(caller, target, args, circumstances) };
 
   const settle = (check: OpenCheck, passed: unknown): unknown => recall?.(check) ?? (open.push(check), passed);
   const partial = args && new PartialArguments(args);
@@ -63,9 +63,11 @@ export function judgePartly(
       return value ?? settle({ kind, name, effect, question }, passed);
     };
 
+  // A replay comes here for every call, and V8 is slow at a spread that is then changed.
   const rules = target.rules.map((rule): Rule => {
     const effect = rule.mode === 'observe' ? 'observe' : rule.then;
-    return { ...rule, holds: guarded(rule.when, rule.holds, { kind: 'rule', name: rule.name, effect }, false) };
+    const holds = guarded(rule.when, rule.holds, { kind: 'rule', name: rule.name, effect }, false);
+    return Object.assign({}, rule, { holds });
   });
   const budgets = target.budgets.map((budget): Budget => ({
     ...budget,
@@ -92,11 +94,11 @@ export function judgePartly(
     const question = JSON.stringify([sql, heldScopes(caller.grants, { ...target.entry, anyScopes: undefined })]);
     if (!settle({ kind: 'sql', name: sql.argument, question }, false)) sql = undefined;
   }
-  const entry: Entry = { ...target.entry, binds: Object.fromEntries(binds), max, maxItems, sql };
+  const entry: Entry = Object.assign({}, target.entry, { binds: Object.fromEntries(binds), max, maxItems, sql });
 
   const lists = [...withheld].flatMap(([name, { items }]) =>
     items === undefined ? [] : [[name, listOfLength(items)]],
   );
   const given = { ...args, ...Object.fromEntries(lists) } as Arguments;
-  return { ...judge(caller, { ...target, entry, rules, budgets }, given, circumstances), open };
+  return { open, ...judge(caller, { ...target, entry, rules, budgets }, given, circumstances) };
 }

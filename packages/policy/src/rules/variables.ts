@@ -13,8 +13,11 @@ export const fieldsOf = {
   tool: ['name', 'server', 'risk', 'scopes', 'labels'],
 } as const;
 
-const record = <Name extends keyof typeof fieldsOf>(fields: Record<(typeof fieldsOf)[Name][number], CelInput>) =>
-  new Map<string, CelInput>(Object.entries(fields));
+function record<Name extends keyof typeof fieldsOf>(fields: Record<(typeof fieldsOf)[Name][number], CelInput>) {
+  const map = new Map<string, CelInput>();
+  for (const field in fields) map.set(field, fields[field as keyof typeof fields]);
+  return map;
+}
 
 /** Each variable is built only when a rule reads it. */
 class CallVariables {
