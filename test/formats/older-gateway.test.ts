@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import {
   deploy,
+  open,
   outcomeOf,
   repositoryRoot,
   runCli,
@@ -28,8 +29,7 @@ test.runIf(soakSize(0, 1))(
     await using dir = new TempDir();
     const bin = await buildPreviousGateway(dir);
     await using crm = await startUpstream({ tools: { echo: {}, counted: {}, refund: {} } });
-    const low = { risk: 'low', scopes: [] };
-    const tools = { echo: low, counted: low, refund: { ...low, confirmation: 'admin_approval_required' } };
+    const tools = { echo: open, counted: open, refund: { ...open, confirmation: 'admin_approval_required' } };
     const agent = { scopes: ['*'] };
     const config = {
       servers: { crm: crm.config({ tools }) },

@@ -1,5 +1,4 @@
 import { Toolgate } from '@toolgate/sdk';
-import pg from 'pg';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startTestPlane } from '../testing/test-plane.ts';
 
@@ -150,10 +149,7 @@ test('the operator sets the limits, and a key that passes its rate is told when 
 
 test("one tenant's slow requests leave database connections to the others", async () => {
   const slow = await plane.createTenant();
-  const blocker = new pg.Client(plane.databaseUrl);
-  await blocker.connect();
-  await blocker.query('BEGIN');
-  await blocker.query('SELECT FROM serials WHERE tenant_id = $1 FOR UPDATE', [slow.tenantId]);
+  const blocker = await plane.holdLock('SELECT FROM serials WHERE tenant_id = $1 FOR UPDATE', [slow.tenantId]);
   const blocked = async () => (await plane.sql(`SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'`)).length;
 
   const stuck = Array.from({ length: 15 }, () => slow.admin.signingKeys.rotate());

@@ -60,6 +60,15 @@ export async function startTestPlane(options: Partial<ControlPlaneOptions> = {})
     /** Runs a statement as the superuser, who sees every tenant's rows. */
     sql: async (text: string, parameters?: unknown[]) => (await superuser.query(text, parameters)).rows,
 
+    /** Holds what the statement locks, until the client that it gives is ended. */
+    async holdLock(statement: string, parameters?: unknown[]) {
+      const client = new pg.Client(postgres.url);
+      await client.connect();
+      await client.query('BEGIN');
+      await client.query(statement, parameters);
+      return client;
+    },
+
     /** Runs a job, or one task of a backlog, once and now. */
     async runJob<Given extends unknown[]>(job: Class<{ run(...task: Given): Promise<void> }>, ...task: Given) {
       const store = await openStore({ dataDir, databaseUrl: postgres.url, log });

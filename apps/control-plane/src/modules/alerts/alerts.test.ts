@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { until } from '@toolgate/testkit';
-import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { AuditShipper } from '../../testing/audit-shipper.ts';
 import { startTestPlane } from '../../testing/test-plane.ts';
@@ -220,10 +219,7 @@ test('closed alerts and idle baselines go with the events, unless a lock or a le
 
 /** Holds a lock, and so stops the turn that needs it, until `end` is called. */
 async function stallOn(lock, parameters) {
-  const client = new pg.Client(plane.databaseUrl);
-  await client.connect();
-  await client.query('BEGIN');
-  await client.query(lock, parameters);
+  const client = await plane.holdLock(lock, parameters);
   const waiting = `SELECT pid FROM pg_stat_activity WHERE ${client.processID} = ANY(pg_blocking_pids(pid))`;
   return { turn: () => until('a stalled turn', async () => (await plane.sql(waiting))[0]), end: () => client.end() };
 }

@@ -1,5 +1,4 @@
 import { createPrivateKey, hashKey } from '@toolgate/signing';
-import pg from 'pg';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { discovered, SyncClient } from '../../testing/sync-client.ts';
 import { startTestPlane } from '../../testing/test-plane.ts';
@@ -214,9 +213,7 @@ test("a lease that tells of a known rotation of the operator key waits for no ot
   const gateway = await acme.enroll();
   await gateway.poll();
   await plane.sql('DELETE FROM gateway_leases WHERE tenant_id = $1', [acme.tenantId]);
-  const other = new pg.Client(plane.databaseUrl);
-  await other.connect();
-  await other.query('BEGIN; SELECT FROM tombstones FOR UPDATE');
+  const other = await plane.holdLock('SELECT FROM tombstones FOR UPDATE');
 
   await gateway.showLease().finally(() => other.end());
 
