@@ -13,6 +13,7 @@ export const fieldsOf = {
   tool: ['name', 'server', 'risk', 'scopes', 'labels'],
 } as const;
 
+/** Runs for each rule that reads a variable, so it spares the arrays that `Object.entries` would make. */
 function record<Name extends keyof typeof fieldsOf>(fields: Record<(typeof fieldsOf)[Name][number], CelInput>) {
   const map = new Map<string, CelInput>();
   for (const field in fields) map.set(field, fields[field as keyof typeof fields]);
